@@ -1,0 +1,53 @@
+//! The command line. Each subcommand parses, calls the library and prints.
+
+mod corpus;
+mod crawl;
+mod demo;
+mod eval;
+mod features;
+mod generate;
+mod predict;
+mod rank;
+mod serve;
+mod split;
+mod terminal;
+mod train;
+
+use clap::Parser;
+
+use crate::error::Result;
+
+/// Learn what an entity page looks like, measure it on unseen sites, and crawl to those pages in
+/// few requests.
+#[derive(Parser)]
+#[command(name = "toolkit", version, max_term_width = 100)]
+enum Command {
+    Demo(demo::Args),
+    Corpus(corpus::Args),
+    Split(split::Args),
+    Features(features::Args),
+    Rank(rank::Args),
+    Train(train::Args),
+    Predict(predict::Args),
+    Eval(eval::Args),
+    Crawl(Box<crawl::Args>),
+    Serve(serve::Args),
+    Generate(generate::Args),
+}
+
+/// Runs the subcommand that the process was started with.
+pub fn run() -> Result<()> {
+    match Command::parse() {
+        Command::Demo(args) => demo::run(args),
+        Command::Corpus(args) => corpus::run(args),
+        Command::Split(args) => split::run(args),
+        Command::Features(args) => features::run(args),
+        Command::Rank(args) => rank::run(args),
+        Command::Train(args) => train::run(args),
+        Command::Predict(args) => predict::run(args),
+        Command::Eval(args) => eval::run(args),
+        Command::Crawl(args) => crawl::run(*args),
+        Command::Serve(args) => serve::run(args),
+        Command::Generate(args) => generate::run(args),
+    }
+}

@@ -1,0 +1,39 @@
+//! Data to stdout; progress and warnings to stderr.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::error::{Error, Result};
+
+/// Prints `data` as it is, without adding a line end.
+pub fn print(data: impl Display) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    write!(stdout, "{data}").and_then(|()| stdout.flush()).map_err(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => Error::ClosedOutput,
+        _ => Error::Failed(format!("cannot write the output: {error}")),
+    })
+}
+
+/// A line for the person, not for the next program in the pipe.
+pub fn note(message: impl Display) {
+    // With stderr closed there is nobody left to tell.
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+pub fn warn(message: impl Display) {
+    note(format_args!("warning: {message}"));
+}
+
+/// A [`Progress`](crate::progress::Progress) that draws a bar, on a terminal only, until it is dropped.
+pub fn progress_bar() -> impl Fn(&str, usize, usize) + Sync {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} {elapsed}")
+        .expect("a valid template");
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    move |stage, done, total| {
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+        bar.set_message(stage.to_owned());
+    }
+}

@@ -1,0 +1,1 @@
+//! Labelled pages on disk.

@@ -1,0 +1,3 @@
+//! Measures of classifiers and of crawls.
+
+pub mod crawl;

@@ -1,0 +1,1 @@
+//! Requests, and the manners that go with them.

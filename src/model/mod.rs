@@ -1,0 +1,1 @@
+//! The exported model, and scoring with it.

@@ -1,0 +1,218 @@
+//! One walk over the tree that fills a [`Page`].
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use ego_tree::NodeRef;
+use ego_tree::iter::Edge;
+use encoding_rs::Encoding;
+use html5ever::{LocalName, local_name, ns};
+use scraper::{Html, Node, node};
+use url::Url;
+
+use super::{Element, Link, Page};
+
+const MAX_ANCHOR_BYTES: usize = 300;
+
+/// What relative links resolve against when a saved page has no URL.
+static NOWHERE: LazyLock<Url> =
+    LazyLock::new(|| Url::parse("http://page.invalid/").expect("a valid URL"));
+
+pub fn page(document: &Html, encoding: &'static Encoding, url: Option<&Url>) -> Page {
+    let mut walk = Walk::default();
+    for edge in document.tree.root().traverse() {
+        match edge {
+            Edge::Open(node) => walk.open(node),
+            Edge::Close(node) => walk.close(node),
+        }
+    }
+    walk.finish(encoding, url)
+}
+
+/// A link before its base is known: `<base>` may come after it.
+struct Href<'a> {
+    written: &'a str,
+    description: Option<&'a str>,
+    element: Option<usize>,
+    is_next: bool,
+}
+
+#[derive(Default)]
+struct Walk<'a> {
+    page: Page,
+    /// The innermost open element of the body.
+    current: Option<usize>,
+    /// How many open elements hide their text.
+    hidden: usize,
+    hrefs: Vec<Href<'a>>,
+    base: Option<&'a str>,
+    canonical: Option<&'a str>,
+    og_url: Option<&'a str>,
+}
+
+impl<'a> Walk<'a> {
+    fn open(&mut self, node: NodeRef<'a, Node>) {
+        match node.value() {
+            Node::Text(text) if self.current.is_some() && self.hidden == 0 => {
+                push_words(&mut self.page.text, text);
+            }
+            Node::Element(element) => {
+                let tag = &element.name.local;
+                self.hidden += usize::from(hides_text(tag));
+                if self.current.is_some() || *tag == local_name!("body") {
+                    self.page.elements.push(Element {
+                        tag: tag.clone(),
+                        class: attribute(element, local_name!("class")).unwrap_or("").into(),
+                        parent: self.current,
+                        end: 0,
+                        text: self.page.text.len()..0,
+                    });
+                    self.current = Some(self.page.elements.len() - 1);
+                }
+                if element.name.ns == ns!(html) {
+                    self.note_links(element);
+                    self.note_declarations(node, element);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn close(&mut self, node: NodeRef<'a, Node>) {
+        let Node::Element(element) = node.value() else { return };
+        self.hidden -= usize::from(hides_text(&element.name.local));
+        if let Some(current) = self.current {
+            let (end, text_end) = (self.page.elements.len(), self.page.text.len());
+            let closed = &mut self.page.elements[current];
+            (closed.end, closed.text.end) = (end, text_end);
+            self.current = closed.parent;
+        }
+    }
+
+    fn note_links(&mut self, element: &'a node::Element) {
+        let get = |name| attribute(element, name);
+        let is_next = || has_word(get(local_name!("rel")), "next");
+        let written = match element.name.local {
+            local_name!("a") | local_name!("area") => get(local_name!("href")),
+            local_name!("frame") | local_name!("iframe") => get(local_name!("src")),
+            local_name!("link") if is_next() => get(local_name!("href")),
+            local_name!("meta") if has_word(get(local_name!("http-equiv")), "refresh") => {
+                get(local_name!("content")).and_then(refresh_target)
+            }
+            local_name!("img") => return self.describe_open_link(get(local_name!("alt"))),
+            _ => None,
+        };
+        if let Some(written) = written.map(str::trim).filter(|href| !href.starts_with('#')) {
+            self.hrefs.push(Href {
+                written,
+                description: get(local_name!("title")).or_else(|| get(local_name!("aria-label"))),
+                element: self.current,
+                is_next: is_next(),
+            });
+        }
+    }
+
+    fn describe_open_link(&mut self, description: Option<&'a str>) {
+        if let Some(href) = self.hrefs.last_mut()
+            && href.element.is_some_and(|link| self.page.elements[link].end == 0)
+        {
+            href.description = href.description.or(description);
+        }
+    }
+
+    fn note_declarations(&mut self, node: NodeRef<'a, Node>, element: &'a node::Element) {
+        let get = |name| attribute(element, name);
+        let inner_text = || node.first_child().and_then(|child| child.value().as_text());
+        let declared = &mut self.page.declared;
+        declared.item_types.extend(get(local_name!("itemtype")).map(str::to_owned));
+        match element.name.local {
+            local_name!("title") if self.page.title.is_empty() => {
+                push_words(&mut self.page.title, inner_text().map_or("", |text| text));
+            }
+            local_name!("base") => self.base = self.base.or(get(local_name!("href"))),
+            local_name!("link") if has_word(get(local_name!("rel")), "canonical") => {
+                self.canonical = self.canonical.or(get(local_name!("href")));
+            }
+            local_name!("script") if has_word(get(local_name!("type")), "application/ld+json") => {
+                declared.json_ld.extend(inner_text().map(|text| text.to_string()));
+            }
+            local_name!("meta") => {
+                let content = get(local_name!("content"));
+                match get(local_name!("property")).or_else(|| get(local_name!("name"))) {
+                    Some("og:url") => self.og_url = self.og_url.or(content),
+                    Some("og:type") => declared.og_type = content.map(str::to_owned),
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn finish(self, encoding: &'static Encoding, url: Option<&Url>) -> Page {
+        let mut page = self.page;
+        let own = url.unwrap_or(&NOWHERE);
+        let base = self.base.and_then(|base| resolve(own, base, encoding));
+        let resolve = |written| resolve(base.as_ref().unwrap_or(own), written, encoding);
+        page.url = url.cloned();
+        page.declared.canonical = self.canonical.and_then(resolve);
+        page.declared.og_url = self.og_url.and_then(resolve);
+        for href in self.hrefs {
+            let Some(url) = resolve(href.written) else { continue };
+            let text = href.element.map_or("", |element| page.text_of(element));
+            let anchor = if text.is_empty() { href.description.unwrap_or("").trim() } else { text };
+            page.links.push(Link {
+                url,
+                anchor: anchor[..anchor.floor_char_boundary(MAX_ANCHOR_BYTES)].to_owned(),
+                element: href.element,
+                is_next: href.is_next,
+            });
+        }
+        page
+    }
+}
+
+fn resolve(base: &Url, written: &str, encoding: &'static Encoding) -> Option<Url> {
+    // Browsers encode a query in the page's own encoding, and servers expect that.
+    let encode_query: &dyn Fn(&str) -> Cow<'_, [u8]> = &|query| encoding.encode(query).0;
+    let options = Url::options().base_url(Some(base)).encoding_override(Some(encode_query));
+    let mut url = options.parse(written).ok()?;
+    url.set_fragment(None);
+    matches!(url.scheme(), "http" | "https").then_some(url)
+}
+
+fn hides_text(tag: &LocalName) -> bool {
+    matches!(
+        *tag,
+        local_name!("script")
+            | local_name!("style")
+            | local_name!("noscript")
+            | local_name!("template")
+            | local_name!("iframe")
+            | local_name!("title")
+    )
+}
+
+fn attribute(element: &node::Element, name: LocalName) -> Option<&str> {
+    let found = element.attrs.iter().find(|(key, _)| key.local == name);
+    found.map(|(_, value)| &**value)
+}
+
+fn has_word(list: Option<&str>, word: &str) -> bool {
+    list.is_some_and(|list| list.split_whitespace().any(|each| each.eq_ignore_ascii_case(word)))
+}
+
+/// The URL in `5; url='/next'`.
+fn refresh_target(content: &str) -> Option<&str> {
+    let (_, target) = content.split_once([';', ','])?;
+    let named = target.split_once('=').filter(|(key, _)| key.trim().eq_ignore_ascii_case("url"));
+    Some(named.map_or(target, |(_, url)| url).trim().trim_matches(['\'', '"']))
+}
+
+fn push_words(text: &mut String, more: &str) {
+    for word in more.split_whitespace() {
+        if !text.is_empty() {
+            text.push(' ');
+        }
+        text.push_str(word);
+    }
+}

@@ -1,0 +1,3 @@
+//! Tables, plots and the reports made of them.
+
+pub mod crawl;

@@ -1,0 +1,1 @@
+//! Generated sites, and the server that replays sites on loopback.

@@ -3,6 +3,7 @@
 mod extract;
 mod parse;
 mod site;
+mod sketch;
 
 use std::ops::Range;
 
@@ -12,6 +13,7 @@ use url::Url;
 
 pub use parse::{MAX_BYTES, Refusal};
 pub use site::site_of;
+pub use sketch::{MinHash, Sketch};
 
 /// What a reader sees of a page, and how it is laid out.
 #[derive(Debug, Clone, Default)]

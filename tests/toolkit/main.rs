@@ -12,3 +12,4 @@ mod serve;
 mod split;
 mod support;
 mod train;
+mod web;

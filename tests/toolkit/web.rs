@@ -1,0 +1,1 @@
+//! Manners and faults of live servers, through `toolkit crawl`.

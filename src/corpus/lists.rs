@@ -1,0 +1,133 @@
+//! Lists of URLs, and lists of a site's entity pages.
+
+use std::path::Path;
+
+use url::{Host, Url};
+
+use super::columns::{Column, Columns, is_among};
+use super::sheet::{Row, SEPARATORS, Sheet, cells_of};
+use crate::error::{Error, Result};
+
+/// An HTTP(S) URL as people type it. With no scheme, a domain gets HTTPS and an address gets HTTP.
+pub fn parse_url(text: &str) -> Option<Url> {
+    let is_host_character = |c: char| c.is_ascii_alphanumeric() || "-._:[]".contains(c);
+    let parse = |text: &str| {
+        let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
+        url.host_str()?.chars().all(is_host_character).then_some(url)
+    };
+    if has_scheme(text) {
+        return parse(text);
+    }
+    let text = text.strip_prefix("//").unwrap_or(text);
+    let url = parse(&format!("http://{text}"))?;
+    if text.starts_with(['/', '\\']) || !url.username().is_empty() {
+        return None;
+    }
+    match url.host()? {
+        Host::Domain(host) => {
+            let host = host.trim_end_matches('.');
+            let ending = host.rsplit('.').next()?;
+            // A real suffix tells `example.com/a` from `pages/a` and from `a.html`.
+            let is_public = psl::suffix(host.as_bytes()).is_some_and(|suffix| suffix.is_known())
+                || is_among(ending, "test example invalid local internal");
+            match ending == "localhost" || url.port().is_some_and(|port| port != 443) {
+                true => Some(url),
+                false if is_public && host.contains('.') => parse(&format!("https://{text}")),
+                false => None,
+            }
+        }
+        // The URL standard reads `12` and `1.5` as addresses too.
+        address => text.starts_with(&address.to_string()).then_some(url),
+    }
+}
+
+pub(super) fn has_scheme(text: &str) -> bool {
+    let is_scheme = |start: &str| start.chars().all(|c| c.is_ascii_alphabetic());
+    text.split_once("://").is_some_and(|(start, _)| is_scheme(start))
+}
+
+/// A URL on each line, or a table with a column of them.
+pub fn read_url_list(path: &Path) -> Result<Vec<Url>> {
+    let sheet = Sheet::read(path)?;
+    let cells = url_column(path, &sheet)?.unwrap_or_else(|| plain_list(&sheet));
+    let parse = |(line, cell): &(usize, String)| {
+        let problem = || format!("{cell:?} is not an HTTP URL; mend it, or start the line with #");
+        parse_url(cell).ok_or_else(|| Error::at_line(path, *line, problem()))
+    };
+    if cells.is_empty() {
+        return Err(Error::in_file(path, "holds no URL; write one on each line"));
+    }
+    cells.iter().map(parse).collect()
+}
+
+fn url_column(path: &Path, sheet: &Sheet) -> Result<Option<Vec<(usize, String)>>> {
+    let Some(table) = table_in(path, sheet, &[])? else { return Ok(None) };
+    let column = [Column::Url, Column::Page, Column::Site].into_iter().find(|c| table.has(*c));
+    Ok(column.map(|column| {
+        let cells = table.rows.iter().map(|row| Some((row.line, table.cell(row, column)?.into())));
+        cells.flatten().collect()
+    }))
+}
+
+/// The sheet's table, unless it is a plain list of URLs, where a comma parts nothing.
+pub(super) fn table_in(
+    path: &Path,
+    sheet: &Sheet,
+    renamed: &[(Column, String)],
+) -> Result<Option<Columns>> {
+    let first_url = plain_list(sheet).first().map_or(usize::MAX, |(line, _)| *line);
+    let table = Columns::find(path, sheet, renamed)?;
+    Ok(table.filter(|table| table.header.cells.len() > 1 && table.header.line <= first_url))
+}
+
+/// The lines from the first that is meant as a URL, without comments.
+fn plain_list(sheet: &Sheet) -> Vec<(usize, String)> {
+    let item = |line: &str| {
+        let line = line.split(" #").next().unwrap_or(line).trim_matches([',', ';', '\t', ' ']);
+        cells_of(line, b'\t').into_iter().next().filter(|cell| !cell.starts_with('#'))
+    };
+    let items = sheet.lines().filter_map(|(number, line)| Some((number, item(line)?)));
+    items.skip_while(|(_, item)| !is_location(item)).collect()
+}
+
+/// Whether a cell is meant as a URL or a path, unlike a title or the name of a column.
+fn is_location(cell: &str) -> bool {
+    let word = cell.split_whitespace().next().unwrap_or_default();
+    has_scheme(word) || word.starts_with('/') || word == cell && word.contains(['.', '/'])
+}
+
+/// Pairs of an entity page's URL or path and its entity's id. With no ids, each page is an entity.
+pub fn read_truth(path: &Path) -> Result<Vec<(String, String)>> {
+    let sheet = Sheet::read(path)?;
+    let rows_by = |separator| {
+        let is_row = |line: &str| {
+            !line.starts_with('#') && cells_of(line, separator).first().is_some_and(|c| is_location(c))
+        };
+        match sheet.lines().find(|(_, line)| is_row(line)) {
+            Some((first, _)) => sheet.rows_from(first, separator),
+            None => Ok(Vec::new()),
+        }
+    };
+    // No URL holds a tab. Any other separator must part most rows to be taken for one.
+    let parted = SEPARATORS.into_iter().chain([b' ']).find_map(|separator| {
+        let rows = rows_by(separator).ok()?;
+        let pairs = rows.iter().filter(|row| row.cells.len() > 1).count();
+        (pairs * 2 > rows.len() || separator == b'\t' && pairs > 0).then_some((separator, rows))
+    });
+    let Some((separator, rows)) = parted else {
+        let rows = rows_by(b'\t')?;
+        if rows.is_empty() {
+            let problem = "lists no page; write a URL or path, a tab and an id on each line";
+            return Err(Error::in_file(path, problem));
+        }
+        return Ok(rows.iter().map(|row| (row.cells[0].clone(), row.cells[0].clone())).collect());
+    };
+    let width = rows.iter().map(|row| row.cells.len()).min().unwrap_or_default().max(2);
+    let pair = |row: &Row| match (row.cell(0), row.cell(1)) {
+        (Some(page), Some(id)) if separator == b'\t' || row.cells.len() == width => {
+            Ok((page.to_owned(), id.to_owned()))
+        }
+        _ => Err(Error::at_line(path, row.line, "expected a URL or path, a tab and an entity id")),
+    };
+    rows.iter().map(pair).collect()
+}

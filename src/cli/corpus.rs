@@ -86,6 +86,10 @@ impl ColumnArgs {
             (Column::Split, &self.split_column),
         ];
         let columns = names.into_iter().filter_map(|(column, name)| Some((column, name.clone()?)));
-        OpenOptions { columns: columns.collect(), positive: self.positive.clone(), ignore_labels: false }
+        OpenOptions {
+            columns: columns.collect(),
+            positive: self.positive.clone(),
+            ignore_labels: false,
+        }
     }
 }

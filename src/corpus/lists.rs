@@ -101,7 +101,8 @@ pub fn read_truth(path: &Path) -> Result<Vec<(String, String)>> {
     let sheet = Sheet::read(path)?;
     let rows_by = |separator| {
         let is_row = |line: &str| {
-            !line.starts_with('#') && cells_of(line, separator).first().is_some_and(|c| is_location(c))
+            !line.starts_with('#')
+                && cells_of(line, separator).first().is_some_and(|c| is_location(c))
         };
         match sheet.lines().find(|(_, line)| is_row(line)) {
             Some((first, _)) => sheet.rows_from(first, separator),

@@ -103,7 +103,9 @@ impl<'a> Reader<'a> {
         let url = address.and_then(parse_url);
         if file.is_none() && url.is_none() && cell(Column::Source).is_none() {
             return Err(match address {
-                Some(address) => format!("{address:?} is not an HTTP URL; mend it or remove the row"),
+                Some(address) => {
+                    format!("{address:?} is not an HTTP URL; mend it or remove the row")
+                }
                 None => "the row has neither a path nor a URL; fill one in or remove it".into(),
             });
         }

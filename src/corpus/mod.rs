@@ -1,5 +1,6 @@
 //! Labelled pages: reading them as people keep them, splitting them by site, and checking them.
 
+mod alike;
 pub mod arff;
 mod columns;
 mod labels;
@@ -8,6 +9,7 @@ mod manifest;
 mod saved;
 mod sheet;
 pub mod split;
+pub mod stats;
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};

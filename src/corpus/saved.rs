@@ -77,7 +77,8 @@ pub fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
             let page = |extension| entry.path().with_file_name(format!("{stem}.{extension}"));
             PAGE_EXTENSIONS.split(' ').any(|extension| page(extension).exists())
         };
-        let holds_assets = ASSET_FOLDERS.iter().filter_map(|end| name.strip_suffix(end)).any(has_page);
+        let holds_assets =
+            ASSET_FOLDERS.iter().filter_map(|end| name.strip_suffix(end)).any(has_page);
         name.starts_with('.') || name == "__MACOSX" || holds_assets
     };
     let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
@@ -95,7 +96,10 @@ pub fn pages_under(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut pages = files_under(folder)?;
     pages.retain(|path| is_page(path));
     if pages.is_empty() {
-        return Err(Error::in_file(folder, "holds no manifest.csv and no HTML page; check the path"));
+        return Err(Error::in_file(
+            folder,
+            "holds no manifest.csv and no HTML page; check the path",
+        ));
     }
     Ok(pages)
 }
@@ -128,7 +132,10 @@ impl Finder {
         let listing = self.listings.entry(folder).or_insert_with_key(|folder| {
             let mut listing = HashMap::<_, Vec<_>>::new();
             for file in fs::read_dir(folder).into_iter().flatten().flatten() {
-                listing.entry(loose(&file.file_name().to_string_lossy())).or_default().push(file.path());
+                listing
+                    .entry(loose(&file.file_name().to_string_lossy()))
+                    .or_default()
+                    .push(file.path());
             }
             listing
         });

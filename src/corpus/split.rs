@@ -212,7 +212,8 @@ impl<'a> Dealer<'a> {
                     return self.side_of;
                 }
                 improved |= (0..self.shares.len()).any(|side| self.try_move(group, side, None))
-                    || (0..partners).any(|other| self.try_move(group, self.side_of[other], Some(other)));
+                    || (0..partners)
+                        .any(|other| self.try_move(group, self.side_of[other], Some(other)));
             }
         }
         self.side_of
@@ -259,7 +260,12 @@ impl<'a> Dealer<'a> {
     }
 }
 
-fn even_out(sides: &mut [Option<usize>], labels: &[bool], count: usize, rng: &mut Rng) -> Result<()> {
+fn even_out(
+    sides: &mut [Option<usize>],
+    labels: &[bool],
+    count: usize,
+    rng: &mut Rng,
+) -> Result<()> {
     for side in 0..count {
         let members = (0..labels.len()).filter(|&index| sides[index] == Some(side));
         let (entities, others): (Vec<_>, Vec<_>) = members.partition(|&index| labels[index]);

@@ -1,1 +1,166 @@
-//! The exported model, and scoring with it.
+//! The page detector and the link classifier as one file, and scoring with it.
+
+mod classifier;
+mod examples;
+mod file;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use url::Url;
+
+pub use classifier::{Classifier, Prepared, Reason, Recipe};
+pub use examples::{Example, Examples, observe};
+
+use crate::corpus::{Corpus, counted};
+use crate::error::{Error, Result};
+use crate::features::{FeatureSet, Task, observe_link, observe_page};
+use crate::files;
+use crate::page::Page;
+use crate::progress::Progress;
+
+pub const DEFAULT_MODEL: &str = "real-estate";
+const BUNDLED: [(&str, &[u8]); 2] = [
+    (DEFAULT_MODEL, include_bytes!("../../models/real-estate.model")),
+    ("products", include_bytes!("../../models/products.model")),
+];
+/// What a classifier that the model lacks says of everything.
+const NO_OPINION: f64 = 0.5;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Model {
+    pub trained_on: Provenance,
+    /// None if it was trained on URLs alone.
+    pub page: Option<Classifier>,
+    /// None if it was trained on pages without URLs.
+    pub link: Option<Classifier>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Provenance {
+    pub corpus_digest: String,
+    pub sites: BTreeSet<String>,
+    pub groups: BTreeSet<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Recipes {
+    pub page: Recipe,
+    pub link: Recipe,
+}
+
+impl Recipes {
+    pub fn best(set: FeatureSet) -> Self {
+        Self { page: Recipe::best(Task::Page, set), link: Recipe::best(Task::Link, set) }
+    }
+}
+
+pub struct Trained {
+    pub model: Model,
+    /// What was left out, for the user to see.
+    pub warnings: Vec<String>,
+}
+
+impl Model {
+    /// Fits both classifiers on the corpus's training side, or the one that it can give.
+    pub fn train(corpus: &Corpus, recipes: &Recipes, progress: Progress) -> Result<Trained> {
+        let corpus = corpus.training_side();
+        let wanted = [(Task::Page, recipes.page.features), (Task::Link, recipes.link.features)];
+        let examples = Examples::read(&corpus, &wanted, progress)?;
+        let [pages, links] = wanted.map(|(task, way)| Vec::from_iter(examples.of(task, &way)));
+        progress("fitting", 0, 1);
+        let (page, link) = rayon::join(
+            || Classifier::fit(Task::Page, &pages, &recipes.page),
+            || Classifier::fit(Task::Link, &links, &recipes.link),
+        );
+
+        let mut warnings = Vec::new();
+        if !examples.unreadable.is_empty() {
+            let count = counted(examples.unreadable.len(), "unreadable page");
+            warnings.push(format!("left out {count}:\n  {}", examples.unreadable.join("\n  ")));
+        }
+        let (page, link) = match (page, link) {
+            (Ok(page), Ok(link)) => (Some(page), Some(link)),
+            (Ok(page), Err(why)) => {
+                warnings.push(format!("the model has no link classifier: {why}"));
+                (Some(page), None)
+            }
+            (Err(why), link) if pages.is_empty() => {
+                warnings.push(format!("the model has no page detector: {why}"));
+                (None, Some(link?))
+            }
+            (Err(why), _) => {
+                warnings.insert(0, why.to_string());
+                return Err(Error::input(warnings.join("\n")));
+            }
+        };
+        let trained_on = Provenance {
+            corpus_digest: corpus.digest(),
+            sites: corpus.entries.iter().map(|entry| entry.site.clone()).collect(),
+            groups: corpus.entries.iter().map(|entry| entry.group.clone()).collect(),
+        };
+        Ok(Trained { model: Self { trained_on, page, link }, warnings })
+    }
+
+    /// Opens a bundled model by its name, or else a file.
+    pub fn open(name_or_path: &str) -> Result<Self> {
+        let path = Path::new(name_or_path);
+        let decoded = match BUNDLED.iter().find(|(name, _)| *name == name_or_path) {
+            Some(_) if path.is_file() => Err(format!(
+                "is both a bundled model and a file here; write ./{name_or_path} for the file, \
+                 or rename it"
+            )),
+            Some((_, bytes)) => file::decode(bytes),
+            None if !path.exists() => Err(format!(
+                "no such model; give a file that `toolkit train` wrote, or one of {}",
+                BUNDLED.map(|(name, _)| name).join(", ")
+            )),
+            None => file::decode(&files::read(path, file::MAX_BYTES)?),
+        };
+        decoded.map_err(|problem| Error::in_file(path, problem))
+    }
+
+    pub fn save(&self, path: &Path) -> Result<()> {
+        files::write(path, file::encode(self))
+    }
+
+    /// SHA-256 of the model's content, in hexadecimal.
+    pub fn digest(&self) -> String {
+        let digest = Sha256::digest(serde_json::to_vec(self).expect("a model is plain data"));
+        digest.iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+
+    pub fn classifier(&self, task: Task) -> Option<&Classifier> {
+        match task {
+            Task::Page => self.page.as_ref(),
+            Task::Link => self.link.as_ref(),
+        }
+    }
+
+    /// The task's classifier, for work that cannot do without it.
+    pub fn require(&self, task: Task) -> Result<&Classifier> {
+        self.classifier(task).ok_or_else(|| {
+            Error::input(match task {
+                Task::Page => "the model has no page detector; train one on saved pages",
+                Task::Link => "the model has no link classifier; train one on a corpus with URLs",
+            })
+        })
+    }
+
+    pub fn page_probability(&self, page: &Page) -> f64 {
+        let score = |found: &Classifier| found.probability(&observe_page(page, found.features()));
+        self.page.as_ref().map_or(NO_OPINION, score)
+    }
+
+    pub fn page_threshold(&self) -> f64 {
+        self.page.as_ref().map_or(1.0, |detector| detector.threshold)
+    }
+
+    pub fn link_probability(&self, url: &Url, anchor: &str) -> f64 {
+        let score =
+            |found: &Classifier| found.probability(&observe_link(url, anchor, found.features()));
+        self.link.as_ref().map_or(NO_OPINION, score)
+    }
+}

@@ -10,7 +10,7 @@ use html5ever::{LocalName, local_name, ns};
 use scraper::{Html, Node, node};
 use url::Url;
 
-use super::{Element, Link, Page};
+use super::{Control, Element, Link, Page};
 
 const MAX_ANCHOR_BYTES: usize = 300;
 
@@ -71,6 +71,7 @@ impl<'a> Walk<'a> {
                 }
                 if element.name.ns == ns!(html) {
                     self.note_links(element);
+                    self.note_control(element);
                     self.note_declarations(node, element);
                 }
             }
@@ -120,11 +121,29 @@ impl<'a> Walk<'a> {
         }
     }
 
+    fn note_control(&mut self, element: &node::Element) {
+        let get = |name| attribute(element, name);
+        let kind = match element.name.local {
+            local_name!("input") => get(local_name!("type")).unwrap_or("text"),
+            local_name!("button") | local_name!("select") | local_name!("textarea") => {
+                &element.name.local
+            }
+            _ => return,
+        };
+        let names = [local_name!("name"), local_name!("id")].map(|name| get(name).unwrap_or(""));
+        self.page.controls.extend(self.current.map(|element| Control {
+            element,
+            kind: kind.to_ascii_lowercase().into(),
+            names: names.join(" ").to_ascii_lowercase().into(),
+        }));
+    }
+
     fn note_declarations(&mut self, node: NodeRef<'a, Node>, element: &'a node::Element) {
         let get = |name| attribute(element, name);
         let inner_text = || node.first_child().and_then(|child| child.value().as_text());
         let declared = &mut self.page.declared;
         declared.item_types.extend(get(local_name!("itemtype")).map(str::to_owned));
+        declared.has_price |= get(local_name!("itemprop")) == Some("price");
         match element.name.local {
             local_name!("title") if self.page.title.is_empty() => {
                 push_words(&mut self.page.title, inner_text().map_or("", |text| text));
@@ -141,6 +160,7 @@ impl<'a> Walk<'a> {
                 match get(local_name!("property")).or_else(|| get(local_name!("name"))) {
                     Some("og:url") => self.og_url = self.og_url.or(content),
                     Some("og:type") => declared.og_type = content.map(str::to_owned),
+                    Some("og:price:amount" | "product:price:amount") => declared.has_price = true,
                     _ => {}
                 }
             }

@@ -1,6 +1,7 @@
 //! Bytes and a URL become a [`Page`]. This is the only HTML parser, for training and crawling alike.
 
 mod extract;
+mod layout;
 mod parse;
 mod site;
 mod sketch;
@@ -11,6 +12,7 @@ use encoding_rs::Encoding;
 use html5ever::LocalName;
 use url::Url;
 
+pub use layout::{Layout, Region, is_picture};
 pub use parse::{MAX_BYTES, Refusal};
 pub use site::site_of;
 pub use sketch::{MinHash, Sketch};
@@ -26,6 +28,8 @@ pub struct Page {
     pub elements: Vec<Element>,
     /// Links to HTTP(S) URLs in document order, repeats included.
     pub links: Vec<Link>,
+    /// The fields and buttons of forms, in document order.
+    pub controls: Vec<Control>,
     pub declared: Declared,
 }
 
@@ -54,6 +58,16 @@ pub struct Link {
     pub is_next: bool,
 }
 
+#[derive(Debug, Clone)]
+pub struct Control {
+    /// Index in [`Page::elements`].
+    pub element: usize,
+    /// An input's `type` in lower case; for other controls, the tag.
+    pub kind: Box<str>,
+    /// Its `name` and `id`, in lower case.
+    pub names: Box<str>,
+}
+
 /// What a page says of itself to machines.
 #[derive(Debug, Clone, Default)]
 pub struct Declared {
@@ -62,6 +76,8 @@ pub struct Declared {
     pub og_type: Option<String>,
     /// Each `itemtype` attribute.
     pub item_types: Vec<String>,
+    /// Whether a `meta` or an `itemprop` gives a price.
+    pub has_price: bool,
     /// Each JSON-LD block, unparsed.
     pub json_ld: Vec<String>,
 }

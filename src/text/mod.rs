@@ -1,7 +1,9 @@
 //! Bytes to text, and text to tokens.
 
 mod decode;
+mod quantities;
 mod tokens;
 
 pub use decode::{decode, guess_encoding};
+pub use quantities::{QuantityKind, prices, quantities};
 pub use tokens::{fold, is_number, tokens};

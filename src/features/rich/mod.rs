@@ -1,0 +1,193 @@
+//! Features that carry over to new sites: a page's shape, its own words, and its markup.
+
+mod address;
+mod declared;
+mod shape;
+
+use rustc_hash::FxHashSet;
+use url::Url;
+
+use super::observation::Tally;
+use super::{FeatureSettings, Observation, url_text};
+use crate::page::{Layout, Page, Region};
+use crate::text::{fold, is_number, prices, tokens};
+use declared::Types;
+
+/// Cutting words is a stemmer that needs no language.
+const STEM_LETTERS: usize = 6;
+
+/// Measurements with their names. Which ones there are never depends on what was measured.
+#[derive(Default)]
+struct Measures(Vec<(&'static str, f32)>);
+
+impl Measures {
+    fn count(&mut self, name: &'static str, count: usize) {
+        self.0.push((name, count as f32));
+    }
+
+    fn flag(&mut self, name: &'static str, holds: bool) {
+        self.count(name, holds.into());
+    }
+
+    fn share(&mut self, name: &'static str, part: usize, whole: usize) {
+        self.0.push((name, part as f32 / whole.max(1) as f32));
+    }
+
+    /// Measures with `measure`, and keeps only the names unless the result is `known`.
+    fn only_if(&mut self, known: bool, measure: impl FnOnce(&mut Self)) {
+        let start = self.0.len();
+        measure(self);
+        if !known {
+            self.0[start..].iter_mut().for_each(|(_, value)| *value = f32::NAN);
+        }
+    }
+
+    fn names(self) -> Vec<&'static str> {
+        self.0.into_iter().map(|(name, _)| name).collect()
+    }
+
+    fn values(self) -> impl Iterator<Item = f32> {
+        self.0.into_iter().map(|(_, value)| value)
+    }
+}
+
+pub fn page(page: &Page, settings: &FeatureSettings) -> Observation {
+    let (layout, types) = (Layout::of(page), Types::of(page));
+    let mut tally = Tally::default();
+    if let Some(url) = page.url.as_ref().filter(|_| settings.url) {
+        add_stems(&mut tally, "head", &address::text(url));
+    }
+    if settings.title {
+        add_stems(&mut tally, "head", &page.title);
+        add_stems(&mut tally, "head", layout.heading.map_or("", |heading| page.text_of(heading)));
+    }
+    if settings.body {
+        for (text, _) in layout.runs.iter().filter(|(_, element)| layout.is_own(*element)) {
+            add_stems(&mut tally, "body", &page.text[text.clone()]);
+        }
+    }
+    add_markup(&mut tally, page, &layout, &types);
+    tally.finish(page_measures(page, &layout, &types, settings).values())
+}
+
+pub fn link(url: &Url, anchor: &str, settings: &FeatureSettings) -> Observation {
+    let url = settings.url.then_some(url);
+    let anchor = if settings.title { anchor } else { "" };
+    let mut tally = Tally::default();
+    add_stems(&mut tally, "url", &url.map(address::text).unwrap_or_default());
+    add_stems(&mut tally, "anchor", anchor);
+    tally.finish(link_measures(url, anchor).values())
+}
+
+pub fn page_number_names() -> Vec<&'static str> {
+    let page = Page::default();
+    page_measures(&page, &Layout::of(&page), &Types::of(&page), &FeatureSettings::default()).names()
+}
+
+pub fn link_number_names() -> Vec<&'static str> {
+    link_measures(None, "").names()
+}
+
+/// The view that the columns of an origin belong to.
+pub fn view_of(origin: &str) -> &'static str {
+    match origin {
+        super::vocabulary::SHAPE => super::vocabulary::SHAPE,
+        "markup" => "markup",
+        _ => "words",
+    }
+}
+
+fn page_measures(
+    page: &Page,
+    layout: &Layout,
+    types: &Types,
+    settings: &FeatureSettings,
+) -> Measures {
+    let mut measures = Measures::default();
+    shape::measure(&mut measures, page, layout);
+    types.measure(&mut measures, page);
+    let heading = layout.heading.map_or("", |heading| page.text_of(heading));
+    measures.only_if(settings.title && !page.title.is_empty(), |measures| {
+        measure_phrase(measures, ["title_words", "title_numbers"], &page.title);
+        measure_overlap(measures, "heading_in_title", heading, &page.title);
+    });
+    measure_phrase(&mut measures, ["heading_words", "heading_numbers"], heading);
+    let url = page.url.as_ref().filter(|_| settings.url);
+    address::measure(&mut measures, url);
+    measures.only_if(url.is_some(), |measures| {
+        measure_overlap(
+            measures,
+            "heading_in_url",
+            heading,
+            &url.map(url_text).unwrap_or_default(),
+        );
+    });
+    measures
+}
+
+fn link_measures(url: Option<&Url>, anchor: &str) -> Measures {
+    let mut measures = Measures::default();
+    address::measure(&mut measures, url);
+    measures.only_if(!anchor.is_empty(), |measures| {
+        measures.count(
+            "anchor_numbers",
+            tokens(anchor).filter(|token| is_number(token)).count().min(4),
+        );
+        measures.flag("anchor_price", prices(anchor).next().is_some());
+        measure_overlap(
+            measures,
+            "url_in_anchor",
+            &url.map(address::text).unwrap_or_default(),
+            anchor,
+        );
+    });
+    measures
+}
+
+fn measure_phrase(measures: &mut Measures, [words, numbers]: [&'static str; 2], phrase: &str) {
+    measures.count(words, tokens(phrase).count());
+    measures.count(numbers, tokens(phrase).filter(|token| is_number(token)).count());
+}
+
+/// The share of `phrase`'s words that `other` has too.
+fn measure_overlap(measures: &mut Measures, name: &'static str, phrase: &str, other: &str) {
+    let (phrase, other) = (fold(phrase), fold(other));
+    let other: FxHashSet<_> = tokens(&other).collect();
+    let shared = tokens(&phrase).filter(|word| other.contains(word)).count();
+    measures.share(name, shared, tokens(&phrase).count());
+}
+
+fn add_stems(tally: &mut Tally, origin: &str, text: &str) {
+    for token in tokens(text) {
+        if is_number(token) {
+            tally.add_digits(origin, token);
+        } else if token.is_ascii() {
+            tally.add(origin, &token[..token.len().min(STEM_LETTERS)]);
+        } else {
+            tally.add(origin, &fold(token).chars().take(STEM_LETTERS).collect::<String>());
+        }
+    }
+}
+
+/// The words of the main region's class names, and the types that the page declares.
+fn add_markup(tally: &mut Tally, page: &Page, layout: &Layout, types: &Types) {
+    let mut seen = FxHashSet::default();
+    for (element, region) in page.elements.iter().zip(&layout.regions) {
+        if *region == Region::Main && seen.insert(&*element.class) {
+            class_words(&element.class).for_each(|word| tally.add("markup", word));
+        }
+    }
+    for name in types.all().chain(page.declared.og_type.as_deref()) {
+        tally.add("markup", &format!("@{}", name.split_whitespace().collect::<String>()));
+    }
+}
+
+/// `productCard__price-2` gives `product`, `Card`, `price`.
+fn class_words(class: &str) -> impl Iterator<Item = &str> {
+    let is_one_word = |a: &u8, b: &u8| {
+        a.is_ascii_alphabetic() && b.is_ascii_lowercase()
+            || a.is_ascii_uppercase() && b.is_ascii_uppercase()
+    };
+    let words = class.as_bytes().chunk_by(is_one_word).filter(|word| word.len() > 2);
+    words.filter_map(|word| str::from_utf8(word).ok())
+}

@@ -1,8 +1,77 @@
-use crate::error::{Error, Result};
+use std::path::PathBuf;
+
+use clap::builder::RangedI64ValueParser;
+
+use super::terminal;
+use crate::error::Result;
+use crate::sandbox::{self, CorpusRecipe, MAX_LISTINGS, MAX_SITES};
+
+/// Make up real-estate sites, as a labelled corpus or as sites to crawl
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolkit generate corpus --out corpus --sites 40 --pages 20
+  toolkit generate sites --out sites --sites 4 --listings 200")]
+pub struct Args {
+    #[command(subcommand)]
+    what: What,
+}
+
+#[derive(clap::Subcommand)]
+enum What {
+    /// Write labelled pages and their manifest.csv
+    Corpus {
+        #[command(flatten)]
+        common: Common,
+        /// How many sites
+        #[arg(long, value_name = "N", default_value_t = 40, value_parser = up_to(MAX_SITES))]
+        sites: u32,
+        /// Pages of each site; half are adverts
+        #[arg(long, value_name = "N", default_value_t = 20, value_parser = up_to(MAX_LISTINGS))]
+        pages: u32,
+    },
+    /// Write site folders for `toolkit serve`, and print their paths
+    Sites {
+        #[command(flatten)]
+        common: Common,
+        /// How many sites
+        #[arg(long, value_name = "N", default_value_t = 4, value_parser = up_to(MAX_SITES))]
+        sites: u32,
+        /// Listings of each site
+        #[arg(long, value_name = "N", default_value_t = 100, value_parser = up_to(MAX_LISTINGS))]
+        listings: u32,
+    },
+}
 
 #[derive(clap::Args)]
-pub struct Args {}
+struct Common {
+    /// The folder to write: new, empty, or generated before
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// The same seed gives the same bytes
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+}
 
-pub fn run(_: Args) -> Result<()> {
-    Err(Error::input("`generate` is not built yet"))
+fn up_to(most: u32) -> RangedI64ValueParser<u32> {
+    clap::value_parser!(u32).range(1..=i64::from(most))
+}
+
+pub fn run(args: Args) -> Result<()> {
+    match args.what {
+        What::Corpus { common: Common { out, seed }, sites, pages } => {
+            let recipe = CorpusRecipe { seed, sites, pages };
+            let adverts = sandbox::write_corpus(&out, &recipe, &terminal::progress_bar())?;
+            terminal::note(format_args!(
+                "Wrote a generated corpus to {} (sites: {sites}, pages: {}, adverts: {adverts}).",
+                out.display(),
+                u64::from(sites) * u64::from(pages),
+            ));
+            Ok(())
+        }
+        What::Sites { common: Common { out, seed }, sites, listings } => {
+            let folders = sandbox::write_sites(&out, seed, sites, listings)?;
+            terminal::note("Wrote these generated sites; `toolkit serve FOLDER` serves one.");
+            folders.iter().try_for_each(|site| terminal::print(format!("{}\n", site.display())))
+        }
+    }
 }

@@ -1,0 +1,82 @@
+//! Which pages a page links to. This decides what a crawl strategy can gain.
+
+use rand::Rng as _;
+
+use super::GeneratedSite;
+use super::listing::RENT_EVERY;
+use super::route::{ARTICLES_PER_PAGE, Kind, Route};
+use crate::seed::Rng;
+
+/// "Similar" listings stay within a block of this many, so that they are no way round the pagers.
+const SIMILAR_BLOCK: u32 = 8;
+/// Adverts that are still linked but answer 404.
+const SOLD_ADVERTS: u32 = 3;
+const PAGER_REACH: u32 = 2;
+
+impl GeneratedSite {
+    /// The links of the named set on page `from`. A set drawn at random has at most `most`.
+    pub(super) fn links(&self, set: &str, from: Route, most: u32, rng: &mut Rng) -> Vec<Route> {
+        let advert = |item| Route::new(Kind::Advert, item);
+        let page = |page| Route { page, ..from };
+        let mut links: Vec<Route> = match set {
+            "sold" => return vec![advert(self.recipe.listings + rng.gen_range(0..SOLD_ADVERTS))],
+            "results" => self.results(from),
+            "previous" => vec![page(from.page - 1)],
+            "next" => vec![page(from.page + 1)],
+            "pages" => (from.page.saturating_sub(PAGER_REACH)..=from.page + PAGER_REACH)
+                .map(page)
+                .collect(),
+            "printable" => vec![Route::new(Kind::Print, from.item)],
+            "photos" => (1..=self.pages(Kind::Photo))
+                .map(|page| Route { kind: Kind::Photo, item: from.item, page })
+                .collect(),
+            "similar" => (1..=most)
+                .map(|step| {
+                    from.item / SIMILAR_BLOCK * SIMILAR_BLOCK + (from.item + step) % SIMILAR_BLOCK
+                })
+                .map(advert)
+                .collect(),
+            "promoted" => {
+                let kind = if self.count(Kind::Tracked) > 0 { Kind::Tracked } else { Kind::Advert };
+                distinct(most, || Route::new(kind, rng.gen_range(0..self.promoted())))
+            }
+            kind => distinct(most, || self.any(Kind::named(kind), rng)),
+        };
+        links.retain(|&link| self.exists(link));
+        links
+    }
+
+    /// What an index, a tag or a filter lists.
+    fn results(&self, from: Route) -> Vec<Route> {
+        let advert = |item| Route::new(Kind::Advert, item);
+        let article = |item| Route::new(Kind::Article, item);
+        let on_page = |size: u32| (from.page - 1) * size..from.page * size;
+        // Items are dealt out to neighbourhoods and tags in turn.
+        let dealt = |end: u32| (from.item..end).step_by(self.count(from.kind) as usize);
+        match from.kind {
+            Kind::Sale => on_page(self.adverts_per_page())
+                .map(|place| advert(place + place / (RENT_EVERY - 1)))
+                .collect(),
+            Kind::Rent => on_page(self.adverts_per_page())
+                .map(|place| advert((place + 1) * RENT_EVERY - 1))
+                .collect(),
+            Kind::Blog => on_page(ARTICLES_PER_PAGE).map(article).collect(),
+            Kind::Tag => dealt(self.count(Kind::Article)).map(article).collect(),
+            Kind::Filter => dealt(self.promoted())
+                .filter(|&item| {
+                    let (listing, (property_type, bedrooms)) = (self.listing(item), from.facets());
+                    listing.property_type == property_type && listing.bedrooms >= bedrooms
+                })
+                .map(advert)
+                .collect(),
+            _ => dealt(self.promoted()).map(advert).collect(),
+        }
+    }
+}
+
+fn distinct(draws: u32, draw: impl FnMut() -> Route) -> Vec<Route> {
+    let mut routes: Vec<_> = std::iter::repeat_with(draw).take(draws as usize).collect();
+    routes.sort_unstable();
+    routes.dedup();
+    routes
+}

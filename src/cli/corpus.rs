@@ -1,16 +1,40 @@
 //! `toolkit corpus`, and the flags of every command that reads a corpus.
 
+mod stats;
+
+use std::fmt::Display;
 use std::path::PathBuf;
 
+pub use stats::parts_table;
+
 use super::terminal;
-use crate::corpus::{Column, Corpus, OpenOptions};
-use crate::error::{Error, Result};
+use crate::corpus::{Column, Corpus, OpenOptions, counted};
+use crate::error::Result;
 
+/// Make a corpus from saved pages, URL lists, WARC files or a crawl, and check it
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
 
-pub fn run(_: Args) -> Result<()> {
-    Err(Error::input("`corpus` is not built yet"))
+#[derive(clap::Subcommand)]
+enum Command {
+    Stats(stats::Args),
+}
+
+pub fn run(args: Args) -> Result<()> {
+    match args.command {
+        Command::Stats(args) => stats::run(args),
+    }
+}
+
+/// Counts and lists what was left out, if anything was.
+pub fn warn_left_out(noun: &str, items: &[impl Display]) {
+    if !items.is_empty() {
+        let list: String = items.iter().map(|item| format!("\n  {item}")).collect();
+        terminal::warn(format!("left out {}:{list}", counted(items.len(), noun)));
+    }
 }
 
 #[derive(clap::Args)]

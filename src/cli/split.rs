@@ -1,7 +1,6 @@
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::corpus::CorpusArgs;
+use super::corpus::{CorpusArgs, parts_table};
 use super::terminal;
 use crate::corpus::split::{self, Scheme};
 use crate::corpus::{Corpus, Part, UNKNOWN_SITE, counted};
@@ -62,7 +61,7 @@ pub fn run(args: Args) -> Result<()> {
             counted(siteless, "page")
         ));
     }
-    terminal::print(summary(&corpus))
+    terminal::print(parts_table(&corpus).terminal())
 }
 
 fn overwrites_input(args: &Args) -> bool {
@@ -71,16 +70,3 @@ fn overwrites_input(args: &Args) -> bool {
     inputs.any(|input| input == out || input.join("manifest.csv") == out)
 }
 
-fn summary(corpus: &Corpus) -> String {
-    let mut text = "part   pages  share  entities  others  sites\n".to_owned();
-    for part in corpus.entries.iter().filter_map(|entry| entry.part).collect::<BTreeSet<_>>() {
-        let side = || corpus.entries.iter().filter(|entry| entry.part == Some(part));
-        let pages = side().count();
-        let share = 100.0 * pages as f64 / corpus.entries.len() as f64;
-        let entities = side().filter(|entry| entry.label == Some(true)).count();
-        let sites = side().map(|entry| &entry.site).collect::<BTreeSet<_>>().len();
-        let (part, others) = (part.to_string(), pages - entities);
-        text += &format!("{part:5}{pages:7}{share:6.0}%{entities:10}{others:8}{sites:7}\n");
-    }
-    text
-}

@@ -6,6 +6,7 @@ use super::columns::is_among;
 use super::sheet::key;
 use super::some_of;
 use crate::error::{Error, Result};
+use crate::text;
 
 const ENTITY: &str = "pos positive positives positivo positivos positiva positivas true t \
     verdadeiro v yes y sim s si entity entities entidade entidades relevant relevante relevantes";
@@ -22,6 +23,13 @@ pub fn meaning(label: &str) -> Option<bool> {
         word if is_among(word, OTHER) => Some(false),
         _ => None,
     }
+}
+
+/// What the name of a file or a folder says beyond doubt: `pos`, `Negative pages`, but not `1`.
+pub fn meaning_of_name(name: &str) -> Option<bool> {
+    const FILLER: &str = "page pages pagina paginas url urls link links examples exemplos samples";
+    let words = text::tokens(name).map(key).filter(|word| !is_among(word, FILLER));
+    meaning(&Some(words.collect::<String>()).filter(|word| word.len() > 2)?)
 }
 
 /// One form for `Não` and `nao`, and for `1`, `+1` and `1,0`.

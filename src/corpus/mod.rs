@@ -4,6 +4,7 @@ mod alike;
 pub mod arff;
 mod columns;
 mod labels;
+pub mod libsvm;
 mod lists;
 mod manifest;
 mod saved;
@@ -24,7 +25,7 @@ pub use columns::Column;
 pub use lists::{parse_url, read_truth, read_url_list};
 
 use crate::error::{Error, Result};
-use crate::page::Page;
+use crate::page::{Page, site_of};
 use crate::progress::Progress;
 
 /// The site of pages with neither a site nor a URL. They count as one, so a split keeps them together.
@@ -103,8 +104,13 @@ impl Corpus {
 
     /// Gives every entry a site and a group.
     pub fn new(mut entries: Vec<Entry>) -> Self {
+        // A spreadsheet may name a site on its first row only.
+        let named = entries.iter().rev().filter(|entry| !entry.site.is_empty());
+        let names: BTreeMap<_, _> =
+            named.filter_map(|e| Some((site_of(e.url.as_ref()?), e.site.clone()))).collect();
         for entry in entries.iter_mut().filter(|entry| entry.site.is_empty()) {
-            entry.site = entry.url.as_ref().map_or(UNKNOWN_SITE.into(), crate::page::site_of);
+            let site = entry.url.as_ref().map_or(UNKNOWN_SITE.into(), site_of);
+            entry.site = names.get(&site).cloned().unwrap_or(site);
         }
         merge_groups(&mut entries);
         Self { entries, warnings: Vec::new() }

@@ -3,6 +3,7 @@
 pub mod crawl;
 mod document;
 mod escape;
+pub mod parquet;
 mod plot;
 mod table;
 

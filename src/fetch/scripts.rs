@@ -1,0 +1,210 @@
+//! Tells, without running them, whether a page's scripts hide content or links.
+
+use std::sync::LazyLock;
+
+use html5ever::local_name;
+use regex::bytes::Regex;
+
+use crate::page::Page;
+
+// The browser finds its controls by these patterns too, so they suit both regex dialects. Each
+// meets text in lower case and without accents.
+pub const MORE: &str = "^[^a-z0-9]*((load|show|view|see|display) ([0-9]+ )?more|more (results|\
+    listings|items|products|properties|homes)|(carregar|carregue|mostrar|exibir|ver|veja|cargar) \
+    (mais|mas)|(mais|mas) (resultados|imoveis|produtos|anuncios|inmuebles)|(charger|afficher|voir) \
+    plus|(mehr|weitere)( [a-z]+)? (laden|anzeigen)|(carica|mostra) altr[io]|meer (laden|tonen)|\
+    (toon|laad) meer|(pokaz|zaladuj) wiecej)( [a-z]+)?[^a-z]*$";
+pub const NEXT: &str = "^([>›»→❯]|>>|[^a-z0-9]*((go to )?next|proxim[ao]|seguinte|avancar|\
+    siguiente|suivante?|weiter|nachste|successiv[ao]|volgende|nastepna|(pagina|page) (seguinte|\
+    siguiente|suivante|successiva))( (page|pagina|seite|strona|[0-9]+))?[^a-z0-9]*)$";
+/// The class of a pager or of its controls.
+pub const PAGER: &str = "pagin|pager|paging|page-?(link|item|num|nav)|(load|show)[-_]?more";
+/// The class of something else that has "next" or "more".
+pub const NOT_PAGER: &str = "carousel|carrossel|slide|swiper|slick|owl-|galler|galeri|lightbox|\
+    pswp|fancybox|calendar|datepick|wizard|review|comment|descri|read-?more|dropdown|cookie";
+
+const MAX_LABEL_BYTES: usize = 40;
+/// A page with less text than this and few links is a shell, if it has a script that could fill it.
+const SHELL_TEXT_BYTES: usize = 200;
+const SHELL_LINKS: usize = 3;
+/// Up to this many links may be only a menu and a footer around an empty list.
+const FRAME_LINKS: usize = 30;
+
+struct Patterns {
+    more: Regex,
+    next: Regex,
+    pager: Regex,
+    not_pager: Regex,
+    script: Regex,
+    handlers: Regex,
+    empty_mount: Regex,
+    empty_list: Regex,
+    endless_class: Regex,
+    watches_scroll: Regex,
+    loads: Regex,
+    writes_links: Regex,
+}
+
+static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
+    let new = |pattern: &str| Regex::new(pattern).expect("a valid pattern");
+    let empty = |names: &str| {
+        new(&format!(
+            r#"(?i-u)<(div|ul|ol|main|section|tbody)\s[^<>]*\b{names}(["'\s][^<>]*)?>\s*((loading|carregando|cargando)[^<]{{0,30}})?</"#
+        ))
+    };
+    Patterns {
+        more: new(MORE),
+        next: new(NEXT),
+        pager: new(&format!("(?i-u){PAGER}")),
+        not_pager: new(&format!("(?i-u){NOT_PAGER}")),
+        script: new(r"(?i-u)<script\b([^>]*)>"),
+        handlers: new(r#"(?-u)onclick=["'][^>]{0,30}?location(\.href)?\s*=|Page\$(\d|Next)"#),
+        empty_mount: empty(r#"id=["']?(app|root|__next|__nuxt)"#),
+        empty_list: empty(
+            r#"id=["']?([a-z]+[-_])?(results?|resultados?|list(a|ings?|agem)?|items|feed|grid|cards|catalog|products|produtos|properties|imoveis)"#,
+        ),
+        endless_class: new(r"(?i-u)(infinite|endless)[-_]?(scroll|load)|sentinel"),
+        watches_scroll: new(r#"(?-u)IntersectionObserver|onscroll|["']scroll["']|\.scroll\("#),
+        loads: new(r"(?-u)\bfetch\(|XMLHttpRequest|\.(ajax|getJSON)\(|\$\.(get|post)\(|axios"),
+        writes_links: new(r#"(?-u)<a\s[^>]*href|createElement\(["']a["']"#),
+    }
+});
+
+/// Whether the page looks like an empty app shell, or has a script pager, "load more" or endless
+/// scroll.
+pub fn needs_scripts(page: &Page, body: &[u8]) -> bool {
+    // Where a plain link leads on, scripts only offer a second way.
+    let leads_on = page.links.iter().any(|link| link.is_next);
+    is_shell(page, body)
+        || (!leads_on && (has_script_control(page) || has_script_signs(page, body)))
+}
+
+fn is_shell(page: &Page, body: &[u8]) -> bool {
+    let patterns = &*PATTERNS;
+    if page.links.len() > FRAME_LINKS || scripts(body).next().is_none() {
+        return false;
+    }
+    (page.text.len() < SHELL_TEXT_BYTES && page.links.len() <= SHELL_LINKS)
+        || patterns.empty_mount.is_match(body)
+        || patterns.empty_list.is_match(body)
+        || scripts(body).any(|code| patterns.writes_links.is_match(code))
+}
+
+/// The inline code of each script that runs; empty for one that is a file.
+fn scripts(body: &[u8]) -> impl Iterator<Item = &[u8]> {
+    static END: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("</(script|SCRIPT)").expect("a valid pattern"));
+    let mut rest = body;
+    std::iter::from_fn(move || {
+        loop {
+            let tag = PATTERNS.script.find(rest)?;
+            let after = &rest[tag.end()..];
+            let code;
+            (code, rest) = after.split_at(END.find(after).map_or(after.len(), |end| end.start()));
+            let is_data = |word: &[u8]| matches!(word, b"+json" | b"/json" | b"/html" | b"/temp");
+            if !tag.as_bytes().windows(5).any(is_data) {
+                return Some(code);
+            }
+        }
+    })
+}
+
+fn has_script_signs(page: &Page, body: &[u8]) -> bool {
+    let patterns = &*PATTERNS;
+    // On the body itself, such a class only says what the theme supports.
+    let mut classes = page.elements.iter().skip(1).map(|element| element.class.as_bytes());
+    classes.any(|class| patterns.endless_class.is_match(class))
+        || patterns.handlers.find_iter(body).nth(2).is_some()
+        || scripts(body)
+            .any(|code| patterns.watches_scroll.is_match(code) && patterns.loads.is_match(code))
+}
+
+/// A "more", "next" or page number that is no link to another page.
+fn has_script_control(page: &Page) -> bool {
+    let patterns = &*PATTERNS;
+    let leads_elsewhere = |element: usize| {
+        // Links in the head come first, and the rest in the order of their elements.
+        let found = page.links.binary_search_by_key(&Some(element), |link| link.element);
+        found.is_ok_and(|link| Some(&page.links[link].url) != page.url.as_ref())
+    };
+    let is_within = |element: usize, class: &Regex| {
+        let near = std::iter::once(element).chain(page.ancestors(element).take(3));
+        near.filter(|&each| each > 0)
+            .any(|each| class.is_match(page.elements[each].class.as_bytes()))
+    };
+    let (mut numbers, mut has_plain_pager, mut has_next) = (Vec::new(), false, false);
+    for (index, element) in page.elements.iter().enumerate() {
+        let is_control = matches!(element.tag, local_name!("a") | local_name!("button"));
+        if !is_control || element.text.len() > MAX_LABEL_BYTES {
+            continue;
+        }
+        let text = page.text_of(index);
+        let number = text.parse::<u16>().ok();
+        if leads_elsewhere(index) {
+            has_plain_pager |= number.is_some() && is_within(index, &patterns.pager);
+            continue;
+        }
+        let label = crate::text::fold(text);
+        let is_more = patterns.more.is_match(label.as_bytes());
+        let is_next = patterns.next.is_match(label.as_bytes());
+        if (is_more || is_next || number.is_some()) && !is_within(index, &patterns.not_pager) {
+            if is_more {
+                return true;
+            }
+            has_next |= is_next;
+            // Outside a pager, numbered buttons are more often a filter, as for bedrooms.
+            let counts = element.tag == local_name!("a") || is_within(index, &patterns.pager);
+            numbers.extend(number.filter(|_| counts));
+        }
+    }
+    let counts_up = numbers.windows(2).any(|pair| pair[0].checked_add(1) == Some(pair[1]));
+    !has_plain_pager && (has_next || counts_up || numbers == [2])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn needs(html: &str) -> bool {
+        let url = url::Url::parse("http://a.test/list").unwrap();
+        needs_scripts(&Page::parse(html.as_bytes(), Some(&url)).unwrap(), html.as_bytes())
+    }
+
+    fn ordinary(extra: &str) -> String {
+        let cards = "<li><a href=/flat>A bright flat with two rooms by the harbour</a>".repeat(9);
+        format!("<script src=/site.js></script><ul>{cards}</ul>{extra}")
+    }
+
+    #[test]
+    fn shells_and_script_controls_need_scripts() {
+        assert!(needs("<app-root></app-root><script src=/main.js></script>"));
+        for extra in [
+            "<div id=root></div>",
+            "<div id='search-results'>Carregando...</div>",
+            "<button>Carregar mais imóveis</button>",
+            "<a href=# onclick='go(2)'>Próxima »</a>",
+            "<b>1</b> <a href='javascript:go(2)'>2</a> <a href='javascript:go(3)'>3</a>",
+            "<nav class=pagination><button>1</button><button>2</button></nav>",
+            "<script>addEventListener('scroll', () => fetch('/more'))</script>",
+            "<div class='infinite-scroll'></div>",
+        ] {
+            assert!(needs(&ordinary(extra)), "{extra}");
+        }
+    }
+
+    #[test]
+    fn ordinary_pages_do_not() {
+        assert!(!needs("<p>Sold.</p><script type='application/ld+json'>{}</script>"));
+        for extra in [
+            "",
+            "<a href='?page=2'>Next</a> <a href=/flats>Ver mais</a>",
+            "<div class=carousel><button>Next</button><a href=#>1</a><a href=#>2</a></div>",
+            "<p>Bedrooms <button>1</button><button>2</button><button>3</button>",
+            "<nav class=pager><a href='?page=1'>1</a><a>2</a><a>Next</a></nav>",
+            "<a rel=next href='?page=2'>2</a><button>Load more</button>",
+            "<script>addEventListener('scroll', shrinkHeader)</script><div id=modal-root></div>",
+        ] {
+            assert!(!needs(&ordinary(extra)), "{extra}");
+        }
+    }
+}

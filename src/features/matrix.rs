@@ -8,7 +8,6 @@ pub type Row = [(u32, f32)];
 /// Columns that see an example in one way, such as its words or its shape.
 #[derive(Debug, Clone, PartialEq)]
 pub struct View {
-    pub name: &'static str,
     pub columns: Range<u32>,
     /// Measurements that every example has, as against terms that few have.
     pub dense: bool,

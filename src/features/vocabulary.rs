@@ -5,12 +5,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::observation::key;
-use super::{FeatureSet, FeatureSettings, Matrix, Observation, Task, View, number_names, rich};
+use super::{FeatureSet, FeatureSettings, Matrix, Observation, Task, View, number_names};
 
 const MIN_OCCURRENCES: u32 = 5;
 const MIN_SITES: u32 = 3;
 /// The origin of measurements, as `url` is the origin of `url:casa`.
-pub(super) const SHAPE: &str = "shape";
+const SHAPE: &str = "shape";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(try_from = "Columns", into = "Columns")]
@@ -21,7 +21,7 @@ pub struct Vocabulary {
     /// (place in [`Observation::numbers`], column)
     numbers: Vec<(usize, u32)>,
     /// One for each origin, so that each has unit length in a `rich` row.
-    origins: Vec<std::ops::Range<u32>>,
+    views: Vec<View>,
 }
 
 /// What is stored. The names are sorted, so the columns of an origin stand together.
@@ -96,17 +96,9 @@ impl Vocabulary {
         &self.columns.names
     }
 
-    /// The columns by the way in which they see an example.
-    pub fn views(&self) -> Vec<View> {
-        let mut views: Vec<View> = Vec::new();
-        for columns in &self.origins {
-            let name = rich::view_of(origin(&self.names()[columns.start as usize]));
-            match views.last_mut() {
-                Some(last) if last.name == name => last.columns.end = columns.end,
-                _ => views.push(View { name, columns: columns.clone(), dense: name == SHAPE }),
-            }
-        }
-        views
+    /// The columns of each origin.
+    pub fn views(&self) -> &[View] {
+        &self.views
     }
 
     pub fn row(&self, seen: &Observation) -> Vec<(u32, f32)> {
@@ -117,7 +109,7 @@ impl Vocabulary {
         let mut row: Vec<_> = seen.counts().filter_map(known).collect();
         row.sort_unstable_by_key(|cell| cell.0);
         if self.settings().set == FeatureSet::Rich {
-            let origin_of = |column| self.origins.partition_point(|origin| origin.end <= column);
+            let origin_of = |column| self.views.partition_point(|view| view.columns.end <= column);
             for cells in row.chunk_by_mut(|a, b| origin_of(a.0) == origin_of(b.0)) {
                 let length = cells.iter().map(|(_, value)| value * value).sum::<f32>().sqrt();
                 cells.iter_mut().for_each(|(_, value)| *value /= length);
@@ -218,11 +210,11 @@ impl TryFrom<Columns> for Vocabulary {
             }
         }
         let mut end = 0;
-        let origins = names.chunk_by(|a, b| origin(a) == origin(b)).map(|names| {
+        let views = names.chunk_by(|a, b| origin(a) == origin(b)).map(|names| {
             end += names.len() as u32;
-            end - names.len() as u32..end
+            View { columns: end - names.len() as u32..end, dense: origin(&names[0]) == SHAPE }
         });
-        Ok(Self { origins: origins.collect(), columns, terms, numbers })
+        Ok(Self { views: views.collect(), columns, terms, numbers })
     }
 }
 

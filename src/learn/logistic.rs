@@ -33,6 +33,10 @@ pub(super) fn fit(settings: &Settings, training: &Training) -> Result<(Form, Sol
     Ok((Form::Linear(plane.finish()), solver))
 }
 
+pub(super) fn solve(training: &Training, ridge: f64) -> Plane {
+    Problem { training, ridge }.solve()
+}
+
 struct Problem<'a> {
     training: &'a Training<'a>,
     ridge: f64,

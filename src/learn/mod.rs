@@ -1,5 +1,6 @@
 //! The learners, one to a file: a sparse matrix and labels go in, and a [`Scorer`] comes out.
 
+mod blend;
 mod c45;
 mod calibration;
 mod cart;
@@ -26,16 +27,23 @@ pub use scorer::Scorer;
 pub use settings::{Learner, Settings, Solver};
 pub use training::Training;
 
+use crate::features::View;
 use crate::{Error, Result};
 
 /// Fits `settings.learner`. The same input gives the same scorer, on any number of threads.
 pub fn fit(settings: &Settings, training: &Training) -> Result<Scorer> {
+    let all = View { columns: 0..training.x.column_count() as u32, dense: true };
+    fit_with_views(settings, training, &[all])
+}
+
+/// As [`fit`], for columns that come in several views. Only `blend` tells them apart.
+pub fn fit_with_views(settings: &Settings, training: &Training, views: &[View]) -> Result<Scorer> {
     settings.check()?;
     training.check()?;
     let weighty: Vec<usize> =
         (0..training.len()).filter(|&row| training.weight(row) > 0.0).collect();
     if weighty.len() < training.len() {
-        return training.with_rows(&weighty, |weighty| fit(settings, weighty));
+        return training.with_rows(&weighty, |weighty| fit_with_views(settings, weighty, views));
     }
     let (form, solver) = match settings.learner {
         Learner::NaiveBayes => naive_bayes::fit(settings, training)?,
@@ -45,6 +53,7 @@ pub fn fit(settings: &Settings, training: &Training) -> Result<Scorer> {
         Learner::Logistic => logistic::fit(settings, training)?,
         Learner::SimpleLogistic => (simple_logistic::fit(settings, training), Solver::Sparse),
         Learner::Svm => svm::fit(settings, training)?,
+        Learner::Blend => (blend::fit(settings.seed, training, views), Solver::Sparse),
         Learner::Forest => (forest::fit(settings, training), Solver::Sparse),
     };
     let scorer = Scorer::new(solver, form);

@@ -55,6 +55,7 @@ pub enum Learner {
     SimpleLogistic,
     Svm,
     Forest,
+    Blend,
 }
 
 named!(Learner, "learner", {
@@ -66,10 +67,11 @@ named!(Learner, "learner", {
     SimpleLogistic => "simple-logistic",
     Svm => "svm",
     Forest => "forest",
+    Blend => "blend",
 });
 
 impl Learner {
-    /// The learners that a comparison runs by default. `forest` runs when it is named.
+    /// The learners that a comparison runs by default. `forest` and `blend` run when named.
     pub const ALL: [Self; 7] = [
         Self::NaiveBayes,
         Self::GaussianNb,
@@ -89,6 +91,7 @@ impl Learner {
             Self::Logistic => &["ridge", "scaling"],
             Self::SimpleLogistic => &["rounds", "max_rounds"],
             Self::Svm => &["cost", "scaling", "keep_boundary"],
+            Self::Blend => &[],
             Self::Forest => &["trees", "split_features", "best_features", "min_leaf", "max_depth"],
         }
     }
@@ -249,7 +252,7 @@ impl Settings {
             return Err(Error::input(format!(
                 "{} has no setting `{name}`; its settings are {}",
                 self.learner,
-                options.join(", ")
+                if options.is_empty() { "none".into() } else { options.join(", ") }
             )));
         }
         Ok(())

@@ -26,7 +26,7 @@ impl Recipe {
     /// A feature set with the learner that suits it. Those of `classic` are the thesis's choices.
     pub fn best(task: Task, set: FeatureSet) -> Self {
         let learner = match (task, set) {
-            (Task::Page, FeatureSet::Rich) => Learner::Forest,
+            (Task::Page, FeatureSet::Rich) => Learner::Blend,
             (Task::Link, FeatureSet::Rich) => Learner::Logistic,
             (Task::Page, _) => Learner::SimpleLogistic,
             (Task::Link, _) => Learner::NaiveBayes,
@@ -82,7 +82,7 @@ impl Prepared {
             groups: Some(&self.groups),
         };
         Ok(Classifier {
-            scorer: learn::fit(learner, &training)?,
+            scorer: learn::fit_with_views(learner, &training, self.vocabulary.views())?,
             learner: learner.clone(),
             top_features: self.top_features,
             threshold: THRESHOLD,

@@ -88,15 +88,6 @@ pub fn link_number_names() -> Vec<&'static str> {
     link_measures(None, "").names()
 }
 
-/// The view that the columns of an origin belong to.
-pub fn view_of(origin: &str) -> &'static str {
-    match origin {
-        super::vocabulary::SHAPE => super::vocabulary::SHAPE,
-        "markup" => "markup",
-        _ => "words",
-    }
-}
-
 fn page_measures(
     page: &Page,
     layout: &Layout,
@@ -176,6 +167,13 @@ fn add_markup(tally: &mut Tally, page: &Page, layout: &Layout, types: &Types) {
         if *region == Region::Main && seen.insert(&*element.class) {
             class_words(&element.class).for_each(|word| tally.add("markup", word));
         }
+    }
+    let around_heading =
+        layout.heading.into_iter().flat_map(|at| std::iter::once(at).chain(page.ancestors(at)));
+    for at in
+        around_heading.chain((layout.heading.is_none() && !page.elements.is_empty()).then_some(0))
+    {
+        class_words(&page.elements[at].class).for_each(|word| tally.add("wrapper", word));
     }
     for name in types.all().chain(page.declared.og_type.as_deref()) {
         tally.add("markup", &format!("@{}", name.split_whitespace().collect::<String>()));

@@ -1,3 +1,12 @@
 //! Measures of classifiers and of crawls.
 
+pub mod bootstrap;
+pub mod comparison;
 pub mod crawl;
+pub mod findings;
+pub mod lineup;
+pub mod metrics;
+pub mod pages;
+pub mod ranking;
+pub mod rows;
+pub mod trials;

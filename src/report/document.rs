@@ -71,8 +71,8 @@ impl Document {
     pub fn warning(&mut self, text: impl AsRef<str>) -> &mut Self {
         let (html, markdown) = inline(text.as_ref());
         self.add(
-            format!("<p class=\"warning\"><strong>Warning.</strong> {html}</p>"),
-            format!("> **Warning.** {markdown}"),
+            format!("<p class=\"warning\"><strong>Warning:</strong> {html}</p>"),
+            format!("> **Warning:** {markdown}"),
         )
     }
 

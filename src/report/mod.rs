@@ -1,10 +1,12 @@
 //! Tables, plots and the reports made of them.
 
+pub mod classifiers;
 pub mod crawl;
 mod document;
 mod escape;
 pub mod parquet;
 mod plot;
+pub mod ranking;
 mod table;
 
 pub use document::Document;
@@ -22,4 +24,21 @@ impl From<f64> for Estimate {
     fn from(value: f64) -> Self {
         Self { value, interval: None }
     }
+}
+
+/// An object as `key=value` words, without what is unset or `hidden`.
+pub fn settings_line(settings: &serde_json::Value, hidden: &[&str]) -> String {
+    use serde_json::Value;
+    let fields = settings.as_object().into_iter().flatten();
+    let words =
+        fields.filter(|(key, _)| !hidden.contains(&key.as_str())).filter_map(|(key, value)| {
+            match value {
+                Value::Null => None,
+                Value::Array(items) if items.is_empty() => None,
+                Value::Object(_) => Some(format!("{key}=({})", settings_line(value, &[]))),
+                Value::String(word) if !word.contains(' ') => Some(format!("{key}={word}")),
+                _ => Some(format!("{key}={value}")),
+            }
+        });
+    words.collect::<Vec<_>>().join(" ")
 }

@@ -1,0 +1,210 @@
+//! The experiment file. docs/experiments.md describes each key.
+
+use std::path::{Path, PathBuf};
+
+use super::section::Section;
+use super::{Experiment, Floor, Run};
+use crate::corpus::{Column, OpenOptions};
+use crate::error::{Error, Result};
+use crate::eval::lineup::{Member, Team};
+use crate::eval::trials::{MOST_FOLDS, MOST_REPEATS, Split};
+use crate::learn::Settings;
+use crate::{files, text};
+
+const VERSION: u32 = 1;
+const MAX_BYTES: usize = 1 << 20;
+
+pub fn is_experiment(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+}
+
+impl Experiment {
+    /// Paths in the file start from `data`, or else from the file's own folder.
+    pub fn open(path: &Path, data: Option<&Path>) -> Result<Self> {
+        let bytes = files::read(path, MAX_BYTES)?;
+        let text = text::decode(&bytes).lines().collect::<Vec<_>>().join("\n");
+        let mut top = Section::parse(path, &text)?;
+        if top.get::<u32>("version")?.is_some_and(|version| version != VERSION) {
+            return Err(top.error(
+                "version",
+                format!("this toolkit reads experiments of version {VERSION} only; update it"),
+            ));
+        }
+        let root = Root(data.or(path.parent()).unwrap_or(Path::new("")));
+        let title = top.get("title")?.unwrap_or_else(|| "Experiment".to_owned());
+        let about = top.get("about")?.unwrap_or_default();
+        let floors = top.tables("floors", "f1", Floor::read)?;
+        let mut sections = top.sections("run", "name")?;
+        // The keys still left at the top are the one run, or the defaults of all.
+        sections.iter_mut().for_each(|section| section.inherit(&top));
+        if sections.is_empty() {
+            sections.push(top);
+        }
+        let count = sections.len();
+        let mut runs: Vec<Run> = Vec::new();
+        for mut section in sections {
+            let run = read_run(&mut section, root, count == 1)?;
+            if runs.iter().any(|earlier| earlier.name == run.name) {
+                return Err(section.error("name", "two runs have this name; give each its own"));
+            }
+            section.finish()?;
+            runs.push(run);
+        }
+        Ok(Self { title, about, runs, floors })
+    }
+}
+
+/// The folder that an experiment's paths start from.
+#[derive(Clone, Copy)]
+pub(super) struct Root<'a>(&'a Path);
+
+impl Root<'_> {
+    /// The path given under `key`, which must exist.
+    pub(super) fn find(self, section: &Section, key: &str, written: &str) -> Result<PathBuf> {
+        let path = self.0.join(written.replace('\\', "/"));
+        if path.exists() {
+            return Ok(path);
+        }
+        let problem = format!(
+            "{} is not there; give the folder that `{written}` lies in with --data",
+            path.display()
+        );
+        Err(section.error(key, problem))
+    }
+
+    /// A model's file, or else the name of a bundled one.
+    pub(super) fn model(self, written: String) -> String {
+        let path = self.0.join(&written);
+        if path.is_file() { path.to_string_lossy().into_owned() } else { written }
+    }
+}
+
+fn read_run(section: &mut Section, root: Root, is_alone: bool) -> Result<Run> {
+    let name = if is_alone {
+        section.get("name")?.unwrap_or_default()
+    } else {
+        section.require("name")?
+    };
+    let corpora: Vec<String> = section.list("corpora")?;
+    if corpora.is_empty() {
+        return Err(section.missing("corpora"));
+    }
+    let tasks = section.list("tasks")?;
+    let teams = section.tables("features", "set", read_team)?;
+    let learners = section.tables("learners", "learner", read_member)?;
+    let split = section.table("split", "method", read_split)?;
+    let training_sites: Vec<usize> = section.list("training_sites")?;
+    if training_sites.iter().any(|sites| *sites < 2) || !training_sites.is_sorted_by(|a, b| a < b) {
+        return Err(section.error("training_sites", "`training_sites` must rise, from 2 or more"));
+    }
+    let model = section.get("model")?.map(|written| root.model(written));
+    let fits =
+        !teams.is_empty() || !learners.is_empty() || split.is_some() || !training_sites.is_empty();
+    if model.is_some() && fits {
+        return Err(section.error(
+            "model",
+            "a model is scored as it is; give no features, learners or split with it",
+        ));
+    }
+    let columns = section.table("columns", "label", read_columns)?.unwrap_or_default();
+    let options =
+        OpenOptions { columns, positive: section.get("positive")?, ..OpenOptions::default() };
+    let repeats = section.count("repeats", MOST_REPEATS)?.unwrap_or(1);
+    let seed = section.get("seed")?.unwrap_or(0);
+    let details = section.get("details")?.unwrap_or(is_alone);
+    let is_like_weka = section.get("weka")?.unwrap_or(false);
+
+    let sources = corpora
+        .iter()
+        .map(|written| root.find(section, "corpora", written))
+        .collect::<Result<_>>()?;
+    let mut run = Run::choosing(sources, &tasks, teams, &learners)
+        .map_err(|error| section.error("learners", error))?;
+    if is_like_weka {
+        run.learners_mut().for_each(|settings| *settings = settings.clone().like_weka());
+    }
+    Ok(Run {
+        name,
+        options,
+        model,
+        split: split.unwrap_or_default(),
+        training_sites,
+        repeats,
+        seed,
+        details,
+        ..run
+    })
+}
+
+fn read_team(section: &mut Section) -> Result<Team> {
+    let plain =
+        Team::new(section.require("set")?, section.tables("learners", "learner", read_member)?);
+    Ok(Team {
+        name: section.get("name")?.unwrap_or(plain.name),
+        features: section.overlay(plain.features, &["set"])?,
+        top_features: section.count("top_features", u32::MAX as usize)?,
+        anchors: section.get("anchors")?.unwrap_or_default(),
+        learners: plain.learners,
+    })
+}
+
+fn read_member(section: &mut Section) -> Result<Member> {
+    let plain = Member::from(Settings::new(section.require("learner")?));
+    let settings = read_settings(section, plain.settings)?;
+    Ok(Member {
+        name: section.get("name")?.unwrap_or(plain.name),
+        settings,
+        published: section.get("published")?,
+    })
+}
+
+fn read_settings(section: &mut Section, settings: Settings) -> Result<Settings> {
+    // The run's seed is every learner's.
+    let settings = section.overlay(settings, &["learner", "seed"])?;
+    settings.check().map_err(|error| section.error("learner", error))?;
+    Ok(settings)
+}
+
+/// `settings` with each `KEY=VALUE` of the command line applied.
+pub fn with_settings(settings: Settings, assignments: &[String]) -> Result<Settings> {
+    let line = |assignment: &String| match assignment.split_once('=') {
+        Some((key, value)) if value.parse::<toml::Value>().is_ok() => {
+            Ok(format!("{key:?} = {value}\n"))
+        }
+        Some((key, value)) => Ok(format!("{key:?} = {value:?}\n")),
+        None => Err(Error::input(format!(
+            "--set takes KEY=VALUE, such as ridge=0.1, not {assignment:?}"
+        ))),
+    };
+    let text = assignments.iter().map(line).collect::<Result<String>>()?;
+    let mut section = Section::of_flag("--set", &text)?;
+    let settings = read_settings(&mut section, settings)?;
+    section.finish().map(|()| settings)
+}
+
+fn read_split(section: &mut Section) -> Result<Split> {
+    let split = Split {
+        method: section.get("method")?.unwrap_or_default(),
+        folds: section.count("folds", MOST_FOLDS)?,
+        test_fraction: section.get("test_fraction")?,
+        balance: section.get("balance")?.unwrap_or(false),
+    };
+    split.check().map_err(|error| section.error("test_fraction", error))?;
+    Ok(split)
+}
+
+fn read_columns(section: &mut Section) -> Result<Vec<(Column, String)>> {
+    let mut columns = Vec::new();
+    for (key, column) in [
+        ("label", Column::Label),
+        ("path", Column::Path),
+        ("url", Column::Url),
+        ("anchor", Column::Anchor),
+        ("site", Column::Site),
+        ("group", Column::Group),
+        ("split", Column::Split),
+    ] {
+        columns.extend(section.get(key)?.map(|name| (column, name)));
+    }
+    Ok(columns)
+}

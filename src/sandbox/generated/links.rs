@@ -3,7 +3,7 @@
 use rand::Rng as _;
 
 use super::GeneratedSite;
-use super::listing::RENT_EVERY;
+use super::listing::{RENT_EVERY, is_rent};
 use super::route::{ARTICLES_PER_PAGE, Kind, Route};
 use crate::seed::Rng;
 
@@ -30,12 +30,7 @@ impl GeneratedSite {
             "photos" => (1..=self.pages(Kind::Photo))
                 .map(|page| Route { kind: Kind::Photo, item: from.item, page })
                 .collect(),
-            "similar" => (1..=most)
-                .map(|step| {
-                    from.item / SIMILAR_BLOCK * SIMILAR_BLOCK + (from.item + step) % SIMILAR_BLOCK
-                })
-                .map(advert)
-                .collect(),
+            "similar" => similar(from.item).take(most as usize).map(advert).collect(),
             "promoted" => {
                 let kind = if self.count(Kind::Tracked) > 0 { Kind::Tracked } else { Kind::Advert };
                 distinct(most, || Route::new(kind, rng.gen_range(0..self.promoted())))
@@ -72,6 +67,14 @@ impl GeneratedSite {
             _ => dealt(self.promoted()).map(advert).collect(),
         }
     }
+}
+
+/// The listings after `item` in its block, going round, that are offered on the same terms.
+fn similar(item: u32) -> impl Iterator<Item = u32> {
+    let block = item - item % SIMILAR_BLOCK;
+    (1..SIMILAR_BLOCK)
+        .map(move |step| block + (item + step) % SIMILAR_BLOCK)
+        .filter(move |&other| is_rent(other) == is_rent(item))
 }
 
 fn distinct(draws: u32, draw: impl FnMut() -> Route) -> Vec<Route> {

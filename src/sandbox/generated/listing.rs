@@ -32,10 +32,14 @@ pub struct Address {
     pub district: String,
 }
 
+pub fn is_rent(item: u32) -> bool {
+    item % RENT_EVERY == RENT_EVERY - 1
+}
+
 impl GeneratedSite {
     pub(super) fn listing(&self, item: u32) -> Listing {
         let mut rng = self.rng(&format!("listing {item}"));
-        let is_rent = item % RENT_EVERY == RENT_EVERY - 1;
+        let is_rent = is_rent(item);
         let bedrooms = rng.gen_range(1..=4);
         let area = 20 + bedrooms * rng.gen_range(18..45) + rng.gen_range(0..15);
         let value = area * rng.gen_range(3500..12_000);

@@ -4,7 +4,7 @@ use rand::Rng as _;
 use rand::distributions::{Distribution, WeightedIndex};
 use rayon::prelude::*;
 
-use super::growth::{Cell, DEPTH_LIMIT, Sorted};
+use super::growth::{Cell, Sorted};
 use super::scorer::Form;
 use super::settings::Settings;
 use super::training::{Tally, Training};
@@ -14,6 +14,8 @@ use crate::seed::{self, Rng};
 const TREES: usize = 200;
 const BEST_FEATURES: usize = 1000;
 const MIN_LEAF: usize = 2;
+/// On sparse words a tree peels off a few rows at a time, and would grow as deep as the set is big.
+const MAX_DEPTH: usize = 24;
 /// Averaging does most of the smoothing, so a leaf needs far less than in a lone tree.
 const PSEUDO_COUNT: f64 = 0.1;
 const BINS: usize = u128::BITS as usize;
@@ -41,7 +43,7 @@ pub(super) fn fit(settings: &Settings, training: &Training) -> Form {
             rng,
             tree: Tree::default(),
         };
-        grower.grow(&mut drawn, settings.max_depth.unwrap_or(DEPTH_LIMIT));
+        grower.grow(&mut drawn, settings.max_depth.unwrap_or(MAX_DEPTH));
         grower.tree
     };
     Form::Trees((0..settings.trees.unwrap_or(TREES)).into_par_iter().map(grow_tree).collect())

@@ -44,13 +44,17 @@ impl Plane {
         self.bias + row_dot(row, &self.weights)
     }
 
+    pub fn scores(&self, x: &Matrix) -> Vec<f64> {
+        x.rows().map(|row| self.at(row)).collect()
+    }
+
     pub fn finish(self) -> Linear {
         Linear { bias: self.bias, weights: self.weights.iter().map(|&w| w as f32).collect() }
     }
 }
 
 pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+    ndarray::aview1(a).dot(&ndarray::aview1(b))
 }
 
 pub(super) fn row_dot(row: &Row, vector: &[f64]) -> f64 {

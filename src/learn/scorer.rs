@@ -38,6 +38,14 @@ impl Scorer {
         self.solver
     }
 
+    /// The number of leaves, if the scorer is one tree.
+    pub fn leaves(&self) -> Option<usize> {
+        match &self.form {
+            Form::Trees(trees) if trees.len() == 1 => Some(trees[0].leaves()),
+            _ => None,
+        }
+    }
+
     /// The probability of the positive class, strictly between 0 and 1.
     pub fn probability(&self, row: &Row) -> f64 {
         // Naive Bayes gives a long page log-odds in the thousands, which would all round to 0 or

@@ -21,6 +21,8 @@ const PATIENCE: usize = 50;
 const UNVALIDATED_ROUNDS: usize = 20;
 /// Caps the pull of an example that the model gets badly wrong.
 const LARGEST_RESPONSE: f64 = 3.0;
+/// Columns that a thread takes at a time.
+const BATCH: usize = 1024;
 
 pub(super) fn fit(settings: &Settings, training: &Training) -> Form {
     let most = settings.max_rounds.unwrap_or(MAX_ROUNDS);
@@ -110,21 +112,19 @@ impl<'a, const N: usize> Booster<'a, N> {
         for pull in &mut pulls {
             pull.response = from_fn(|m| pull.response[m] - pull.weight[m] * means[m]);
         }
-        // The earlier column wins a tie, however the columns are shared among threads.
-        let lines = (0..self.columns.row_count())
-            .into_par_iter()
-            .with_min_len(512)
-            .fold(
-                || [Line::default(); N],
-                |mut best, column| {
-                    improve(&mut best, column, self.columns.row(column), &pulls, &totals);
-                    best
-                },
-            )
-            .reduce(
-                || [Line::default(); N],
-                |a, b| from_fn(|m| if b[m].gain > a[m].gain { b[m] } else { a[m] }),
-            );
+        let columns = self.columns.row_count();
+        let best_in_batch = |batch: usize| {
+            let mut best = [Line::default(); N];
+            for column in batch * BATCH..columns.min((batch + 1) * BATCH) {
+                improve(&mut best, column, self.columns.row(column), &pulls, &totals);
+            }
+            best
+        };
+        // The earlier column wins a tie, however the batches are shared among threads.
+        let lines = (0..columns.div_ceil(BATCH)).into_par_iter().map(best_in_batch).reduce(
+            || [Line::default(); N],
+            |a, b| from_fn(|m| if b[m].gain > a[m].gain { b[m] } else { a[m] }),
+        );
         let lines: [Line; N] =
             from_fn(|m| Line { intercept: lines[m].intercept + means[m], ..lines[m] });
         for (model, line) in lines.iter().enumerate() {
@@ -167,11 +167,12 @@ fn improve<const N: usize>(
         }
     }
     for m in 0..N {
-        let mean = sums[m] / totals[m];
-        let variation = squares[m] - sums[m] * mean;
+        // Both sides are multiplied by the total, to spare a division for each column.
+        let variation = squares[m] * totals[m] - sums[m] * sums[m];
+        let is_better = products[m] * products[m] * totals[m] > best[m].gain * variation;
         // What is left of a constant column is rounding.
-        if variation > 1e-12 * squares[m] && products[m] * products[m] > best[m].gain * variation {
-            let slope = products[m] / variation;
+        if is_better && variation > 1e-12 * sums[m] * sums[m] {
+            let (mean, slope) = (sums[m] / totals[m], products[m] * totals[m] / variation);
             let gain = slope * products[m];
             best[m] = Line { column: Some(column), slope, intercept: -slope * mean, gain };
         }

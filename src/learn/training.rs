@@ -25,6 +25,11 @@ impl Training<'_> {
         self.weights.map_or(1.0, |weights| weights[row])
     }
 
+    /// The label as 1 or -1.
+    pub(super) fn sign(&self, row: usize) -> f64 {
+        if self.y[row] { 1.0 } else { -1.0 }
+    }
+
     /// The row's weight, under its class.
     pub(super) fn tally(&self, row: usize) -> Tally {
         Tally::of(self.y[row], self.weight(row))

@@ -49,6 +49,10 @@ impl Tree {
         self.0[place] = Node { column, threshold, skip, ..self.0[place] };
     }
 
+    pub fn leaves(&self) -> usize {
+        self.0.iter().filter(|node| node.skip == 0).count()
+    }
+
     /// The probability before any test.
     pub fn prior(&self) -> f64 {
         self.0.first().map_or(0.5, |root| root.probability.into())

@@ -16,7 +16,7 @@ use crate::Result;
 const BEST_FEATURES: usize = 100;
 const MIN_LEAF: usize = 2;
 const LEAST_DECREASE: f64 = 1e-5;
-const LINFA_CELLS: usize = 200_000;
+const LINFA_CELLS: usize = 100_000;
 
 pub(super) fn fit(settings: &Settings, training: &Training) -> Result<(Form, Solver)> {
     let features = settings.best_features.unwrap_or(BEST_FEATURES).min(training.x.column_count());

@@ -56,13 +56,13 @@ impl<'a> Hinge<'a> {
     /// Stops when every row's margin is within `tolerance` of where the optimum needs it.
     /// Coordinate descent is the quickest way on text, but crawls on features of unlike scale.
     pub fn minimise(&self, tolerance: f64, seed: u64) -> Plane {
-        let least_spread = 1.0 / (self.cost * self.training.len() as f64);
+        let least_stiffness = 1.0 / (self.cost * self.training.len() as f64);
         let mut dual = Dual {
             alphas: vec![0.0; self.training.len()],
             plane: Plane::flat(0.0, self.mean.len()),
             balance: 0.0,
             along_mean: 0.0,
-            stiffness: 0.01 * self.spread.max(least_spread),
+            stiffness: (0.01 * self.spread).max(least_stiffness),
         };
         let converged = self.descend(&mut dual, tolerance, seed);
         let mut plane = dual.plane;
@@ -96,7 +96,10 @@ impl<'a> Hinge<'a> {
             dual.plane.bias += drift;
             worst = worst.max(drift.abs());
             slack = worst;
-            if worst <= tolerance && saw_all {
+            // At a small cost the bias drifts slowly however far it has to go, so look at the cause.
+            let balanced =
+                || dual.balance.abs() <= 0.1 * tolerance * dual.alphas.iter().sum::<f64>();
+            if worst <= tolerance && saw_all && balanced() {
                 return true;
             }
             if worst <= goal {

@@ -52,6 +52,19 @@ fn the_svm_solvers_agree_on_features_of_unlike_scale() {
 }
 
 #[test]
+fn the_svm_solvers_agree_at_any_cost() {
+    let data = Data::random(7, 80);
+    // One group leaves the margins uncalibrated, so that their own size is compared.
+    let training = Training { groups: Some(&[0; 80]), ..data.training() };
+    for cost in [1e-6, 1e-3, 0.1, 10.0] {
+        let settings = Settings { cost: Some(cost), ..Settings::new(Learner::Svm) };
+        let [linfa, sparse] = [Solver::Linfa, Solver::Sparse]
+            .map(|solver| fit(&with_solver(&settings, solver), &training).unwrap());
+        assert_near(data.gap(&linfa, &sparse), 0.0, 1e-2);
+    }
+}
+
+#[test]
 fn auto_uses_linfa_on_small_sets_only() {
     let small = Data::random(0, 100);
     let large = Data { x: Matrix::from_rows(30_000, small.x.rows()), y: small.y.clone() };

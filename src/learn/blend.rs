@@ -17,15 +17,25 @@ use crate::features::{Matrix, View};
 const FOLDS: usize = 5;
 const TERM_RIDGE: f64 = 0.1;
 const MEASUREMENT_RIDGE: f64 = 1.0;
-/// A view's weight before any evidence, and how firmly it is held there. A few sites give noisy
-/// out-of-fold scores, which would otherwise hand everything to one lucky view.
-const USUAL_WEIGHT: f64 = 0.5;
-const WEIGHT_RIDGE: f64 = 30.0;
-const BIAS_RIDGE: f64 = 1.0;
+const BIAS: Prior = Prior { usual: 0.0, firmness: 1.0, least: f64::NEG_INFINITY };
+/// What turns one view's score into log-odds on unseen sites.
+const SLOPE: Prior = Prior { usual: 1.0, firmness: 1.0, least: 0.0 };
+/// Views overlap, so each counts for about half. That is held firmly: a few sites give noisy
+/// scores, which would otherwise hand everything to one lucky view.
+const SHARE: Prior = Prior { usual: 0.5, firmness: 50.0, least: 0.0 };
+
+/// A weight before any evidence, the L2 strength that holds it there, and its floor.
+struct Prior {
+    usual: f64,
+    firmness: f64,
+    least: f64,
+}
 
 pub(super) fn fit(seed: u64, training: &Training, views: &[View]) -> Form {
     let weights = evened_weights(training);
     let folds = inner_folds(training.y, training.groups, FOLDS, seed);
+    let tested = folds.iter().flat_map(|fold| &fold.test);
+    let truth: Vec<_> = tested.map(|&row| (training.y[row], weights[row])).collect();
     let fit_view = |view: &View| {
         let x = columns_of(training.x, view);
         let training = Training { x: &x, weights: Some(&weights), ..*training };
@@ -35,18 +45,20 @@ pub(super) fn fit(seed: u64, training: &Training, views: &[View]) -> Form {
             let plane = training.with_rows(&fold.train, |inner| logistic::solve(inner, ridge));
             held_out.extend(fold.test.iter().map(|&row| plane.at(x.row(row))));
         }
-        (logistic::solve(&training, ridge), held_out)
+        let slope = mix(std::slice::from_ref(&held_out), &truth, &SLOPE).weights[0];
+        held_out.iter_mut().for_each(|score| *score *= slope);
+        ((logistic::solve(&training, ridge), slope), held_out)
     };
     let (planes, scores): (Vec<_>, Vec<_>) = views.par_iter().map(fit_view).unzip();
-    let tested = folds.iter().flat_map(|fold| &fold.test);
-    let truth: Vec<_> = tested.map(|&row| (training.y[row], weights[row])).collect();
-    let mix = mix(&scores, &truth);
+    // A lone view overlaps with nothing.
+    let share = if views.len() == 1 { &SLOPE } else { &SHARE };
+    let mix = mix(&scores, &truth, share);
 
     let mut sum = Plane::flat(mix.bias, training.x.column_count());
-    for ((view, plane), share) in views.iter().zip(planes).zip(mix.weights) {
-        sum.bias += share * plane.bias;
+    for ((view, (plane, slope)), share) in views.iter().zip(planes).zip(mix.weights) {
+        sum.bias += share * slope * plane.bias;
         for (column, weight) in view.columns.clone().zip(plane.weights) {
-            sum.weights[column as usize] = share * weight;
+            sum.weights[column as usize] = share * slope * weight;
         }
     }
     Form::Linear(sum.finish())
@@ -70,29 +82,29 @@ fn columns_of(x: &Matrix, view: &View) -> Matrix {
     Matrix::from_rows(view.columns.len(), rows)
 }
 
-/// Logistic regression on the views' scores with no weight below zero, by coordinate descent.
+/// Logistic regression on the views' scores, by coordinate descent.
 /// `truth` has each scored row's label and weight.
-fn mix(scores: &[Vec<f64>], truth: &[(bool, f64)]) -> Plane {
+fn mix(scores: &[Vec<f64>], truth: &[(bool, f64)], prior: &Prior) -> Plane {
     let ones = vec![1.0; truth.len()];
     let mut mix = Plane::flat(0.0, scores.len());
     let mut log_odds = vec![0.0; truth.len()];
     for _ in 0..500 {
-        let mut step = |value: &mut f64, inputs: &[f64], usual: f64, ridge: f64, least: f64| {
-            let (mut slope, mut curve) = (ridge * (*value - usual), ridge);
+        let mut step = |value: &mut f64, inputs: &[f64], prior: &Prior| {
+            let (mut slope, mut curve) = (prior.firmness * (*value - prior.usual), prior.firmness);
             for ((input, &sum), &(label, weight)) in inputs.iter().zip(&log_odds).zip(truth) {
                 slope += weight * input * (sigmoid(sum) - f64::from(label));
                 // Jaakkola and Jordan's bound on the curvature: no step can raise the loss.
                 let size = f64::abs(sum).max(1e-6);
                 curve += weight * input * input * (size / 2.0).tanh() / (2.0 * size);
             }
-            let change = (*value - slope / curve).max(least) - *value;
+            let change = (*value - slope / curve).max(prior.least) - *value;
             *value += change;
             log_odds.iter_mut().zip(inputs).for_each(|(sum, input)| *sum += change * input);
             change.abs()
         };
-        let mut moved = step(&mut mix.bias, &ones, 0.0, BIAS_RIDGE, f64::NEG_INFINITY);
+        let mut moved = step(&mut mix.bias, &ones, &BIAS);
         for (weight, scores) in mix.weights.iter_mut().zip(scores) {
-            moved += step(weight, scores, USUAL_WEIGHT, WEIGHT_RIDGE, 0.0);
+            moved += step(weight, scores, prior);
         }
         if moved < 1e-5 {
             break;
@@ -116,7 +128,7 @@ mod tests {
             let mut noise = || (0..12).map(|_| rng.gen_range(-0.5..0.5)).sum::<f64>();
             truth.iter().map(|row| if row.0 { signal } else { -signal } + noise()).collect()
         };
-        let mix = mix(&[view(1.0), view(-1.0)], &truth);
+        let mix = mix(&[view(1.0), view(-1.0)], &truth, &SLOPE);
         // For unit normals at ±1, the true log-odds are twice the score.
         assert!((mix.weights[0] - 2.0).abs() < 0.3 && mix.bias.abs() < 0.2, "{mix:?}");
         assert_eq!(mix.weights[1], 0.0);
@@ -124,6 +136,6 @@ mod tests {
 
     #[test]
     fn with_one_site_every_view_keeps_its_usual_weight() {
-        assert_eq!(mix(&[vec![], vec![]], &[]).weights, [USUAL_WEIGHT; 2]);
+        assert_eq!(mix(&[vec![], vec![]], &[], &SHARE).weights, [0.5; 2]);
     }
 }

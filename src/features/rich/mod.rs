@@ -67,6 +67,7 @@ pub fn page(page: &Page, settings: &FeatureSettings) -> Observation {
         }
     }
     add_markup(&mut tally, page, &layout, &types);
+    add_wrappers(&mut tally, page, &layout);
     tally.finish(page_measures(page, &layout, &types, settings).values())
 }
 
@@ -168,15 +169,16 @@ fn add_markup(tally: &mut Tally, page: &Page, layout: &Layout, types: &Types) {
             class_words(&element.class).for_each(|word| tally.add("markup", word));
         }
     }
-    let around_heading =
-        layout.heading.into_iter().flat_map(|at| std::iter::once(at).chain(page.ancestors(at)));
-    for at in
-        around_heading.chain((layout.heading.is_none() && !page.elements.is_empty()).then_some(0))
-    {
-        class_words(&page.elements[at].class).for_each(|word| tally.add("wrapper", word));
-    }
     for name in types.all().chain(page.declared.og_type.as_deref()) {
         tally.add("markup", &format!("@{}", name.split_whitespace().collect::<String>()));
+    }
+}
+
+/// The class names from the heading up to the body, where a template says what kind of page it is.
+fn add_wrappers(tally: &mut Tally, page: &Page, layout: &Layout) {
+    let innermost = layout.heading.or((!page.elements.is_empty()).then_some(0));
+    for at in std::iter::successors(innermost, |&at| page.elements[at].parent) {
+        class_words(&page.elements[at].class).for_each(|word| tally.add("wrapper", word));
     }
 }
 
@@ -188,4 +190,75 @@ fn class_words(class: &str) -> impl Iterator<Item = &str> {
     };
     let words = class.as_bytes().chunk_by(is_one_word).filter(|word| word.len() > 2);
     words.filter_map(|word| str::from_utf8(word).ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::seq::SliceRandom;
+
+    use super::*;
+
+    fn measured(html: &str) -> impl Fn(&str) -> f32 {
+        let seen = page(&Page::parse(html.as_bytes(), None).unwrap(), &FeatureSettings::default());
+        move |name| seen.numbers()[page_number_names().iter().position(|n| *n == name).unwrap()]
+    }
+
+    #[test]
+    fn the_prices_of_similar_listings_are_not_the_adverts_own() {
+        let card = |n| format!("<li><a href=/{n}><img></a><p>Similar flat, ${n}00</li>");
+        let measure = measured(&format!(
+            r#"<script type=application/ld+json>{{"@graph": [{{"@type": "Apartment"}}]}}</script>
+            <nav>From $1</nav><div><h1>Loft</h1> $500, 40 m²<p><img><img></div><ul>{}</ul>"#,
+            [1, 2, 3].map(card).concat()
+        ));
+        for (name, value) in [
+            ("own_prices", 1.0),
+            ("other_prices", 3.0),
+            ("like_prices", 3.0),
+            ("price_steps", 0.0),
+            ("own_areas", 1.0),
+            ("cards", 3.0),
+            ("gallery", 2.0),
+            ("declares_one_thing", 1.0),
+        ] {
+            assert_eq!(measure(name), value, "{name}");
+        }
+        // Left to the training side's median, since a missing URL or title tells how a page was saved.
+        assert!(measure("url_depth").is_nan() && measure("title_words").is_nan());
+    }
+
+    #[test]
+    fn any_tag_soup_gives_every_measurement() {
+        let pieces = [
+            "<h1>",
+            "</h1>",
+            "<a href=/x>",
+            "<a href=y.jpg>",
+            "</a>",
+            "<img>",
+            "<li class=é>",
+            "<nav>",
+            "<table>",
+            "<select>",
+            "<button name=buy>",
+            "<frameset>",
+            "<svg>",
+            "<template>",
+            "R$ 5",
+            "70m²",
+            "é",
+            " ",
+            "<div class='aB1 c'>",
+            "</div>",
+        ];
+        let mut rng = crate::seed::rng(1, "soup");
+        let count = page_number_names().len();
+        for _ in 0..1_000 {
+            let html: String = (0..25).map(|_| *pieces.choose(&mut rng).unwrap()).collect();
+            let seen =
+                page(&Page::parse(html.as_bytes(), None).unwrap(), &FeatureSettings::default());
+            assert_eq!(seen.numbers().len(), count, "{html}");
+            assert!(seen.numbers().iter().all(|n| n.is_nan() || (0.0..1e6).contains(n)), "{html}");
+        }
+    }
 }

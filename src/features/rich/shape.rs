@@ -7,7 +7,7 @@ use super::Measures;
 use crate::page::{Layout, Page, Region, is_picture};
 use crate::text::{QuantityKind, quantities};
 
-/// How much of the page's own text after the heading counts as near it.
+/// How much of the page's own text around the heading counts as near it.
 const NEAR_BYTES: usize = 600;
 /// The distance to what the page does not have.
 const FAR: usize = 20_000;
@@ -235,55 +235,6 @@ impl<'a> Shape<'a> {
             galleries.iter().filter(|(at, _)| near(**at)).map(|(_, images)| *images).max();
         measures.count("gallery_near_heading", largest.unwrap_or(0));
         measures.count("gallery", galleries.into_values().max().unwrap_or(0));
-
-        let named = |words: &[&str], region: Region| {
-            let elements = page.elements.iter().zip(&layout.regions);
-            let is_named = |class: &str| {
-                super::class_words(class)
-                    .any(|word| words.iter().any(|w| word.eq_ignore_ascii_case(w)))
-            };
-            elements.filter(|(element, r)| **r == region && is_named(&element.class)).count()
-        };
-        measures.count(
-            "named_gallery",
-            named(
-                &["gallery", "galeria", "zoom", "lightbox", "fancybox", "photos", "fotos"],
-                Region::Main,
-            ),
-        );
-        measures.count(
-            "named_pager",
-            named(
-                &[
-                    "pagination",
-                    "pager",
-                    "paging",
-                    "paginacao",
-                    "sort",
-                    "sorting",
-                    "orderby",
-                    "ordering",
-                    "results",
-                ],
-                Region::Main,
-            ),
-        );
-        measures.count(
-            "named_related",
-            named(
-                &["related", "similar", "upsell", "upsells", "relacionados", "semelhantes"],
-                Region::Main,
-            ),
-        );
-        measures.count(
-            "named_detail",
-            named(
-                &["detail", "details", "detalhe", "detalhes", "single", "sku", "pdp"],
-                Region::Main,
-            ),
-        );
-        measures
-            .count("named_writing", named(&["author", "blog", "byline", "article"], Region::Main));
     }
 
     fn forms(&self, measures: &mut Measures) {

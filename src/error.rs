@@ -13,6 +13,9 @@ pub enum Error {
     /// The input was fine but the job failed, as when no start URL answers: exit code 1.
     #[error("{0}")]
     Failed(String),
+    /// Ctrl-C: exit code 130, as shells expect.
+    #[error("interrupted; run the same command to resume")]
+    Interrupted,
     /// Whoever read our output has stopped, as `head` does. That is success.
     #[error("the output was closed")]
     ClosedOutput,
@@ -38,6 +41,7 @@ impl Error {
             Self::ClosedOutput => 0,
             Self::Failed(_) => 1,
             Self::Input(_) => 2,
+            Self::Interrupted => 130,
         }
     }
 }

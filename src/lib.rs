@@ -12,6 +12,7 @@ mod fetch;
 mod files;
 mod learn;
 mod model;
+mod names;
 mod page;
 mod progress;
 mod report;

@@ -1,8 +1,104 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::terminal;
+use crate::corpus::{Corpus, OpenOptions};
+use crate::crawl::{self, Limits, Run, StrategyName};
 use crate::error::{Error, Result};
+use crate::experiment::{self, Experiment};
+use crate::features::FeatureSet;
+use crate::model::{Model, Recipes};
+use crate::sandbox::{self, CorpusRecipe};
+use crate::{files, report};
 
+const TRAINING_SITES: u32 = 30;
+const PAGES_A_SITE: u32 = 16;
+const CRAWLED_SITES: u32 = 4;
+const LISTINGS_A_SITE: u32 = 60;
+/// Marks a folder as the demo's own, which the next demo may replace.
+const MARKER: &str = "GENERATED.txt";
+const MARKER_TEXT: &str =
+    "Made by `toolkit demo` from generated sites. The next demo here replaces it.\n";
+
+/// Run the whole chain on generated sites, offline: corpus, evaluation, model and compared crawl.
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The folder for all that the demo makes; an earlier demo there is replaced
+    #[arg(long, value_name = "DIR", default_value = "garimpo-demo")]
+    out: PathBuf,
+    /// Seed of the generated sites
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
 
-pub fn run(_: Args) -> Result<()> {
-    Err(Error::input("`demo` is not built yet"))
+pub fn run(Args { out, seed }: Args) -> Result<()> {
+    clear(&out)?;
+    let corpus_folder = out.join("generated-corpus");
+    terminal::note(format_args!(
+        "1/4 generating labelled pages from {TRAINING_SITES} real-estate sites"
+    ));
+    let recipe = CorpusRecipe { seed, sites: TRAINING_SITES, pages: PAGES_A_SITE };
+    sandbox::write_corpus(&corpus_folder, &recipe, &terminal::progress_bar())?;
+
+    terminal::note("2/4 comparing the learners on sites that they did not see");
+    let study = Experiment::of(experiment::Run::new(vec![corpus_folder.clone()])?);
+    let evaluation = study.run(&out.join("eval"), &terminal::progress_bar())?;
+
+    terminal::note("3/4 training and exporting a model");
+    let corpus = Corpus::open(&[corpus_folder], &OpenOptions::default())?;
+    let model =
+        Model::train(&corpus, &Recipes::best(FeatureSet::Rich), &terminal::progress_bar())?.model;
+    model.save(&out.join("generated.model"))?;
+
+    terminal::note(format_args!(
+        "4/4 crawling {CRAWLED_SITES} other generated sites on loopback, three ways"
+    ));
+    let sites =
+        sandbox::write_sites(&out.join("generated-sites"), seed, CRAWLED_SITES, LISTINGS_A_SITE)?;
+    let adaptive = Run { seed, ..Run::new(StrategyName::Adaptive) };
+    let rivals = [("andaluz", StrategyName::Andaluz), ("baseline", StrategyName::Bfs)];
+    let rivals = rivals.map(|(name, strategy)| adaptive.rival(name, strategy));
+    let runs = [adaptive].into_iter().chain(rivals).collect();
+    let (model, progress) = (Arc::new(model), super::crawl::progress());
+    let (crawl, comparison) = experiment::crawl_sites(
+        &sites,
+        runs,
+        Limits::default(),
+        &model,
+        &out.join("crawl"),
+        progress,
+    )?;
+    crawl::write_files(&crawl)?;
+    let crawl_report = report::crawl::write(&crawl, &comparison, "generated.model")?;
+
+    terminal::print(format_args!(
+        "\n{}\nCrawls of {CRAWLED_SITES} unseen sites: requests to reach 50% and 90% of the entities\n{}\n\
+         All of this data is generated; the README has figures on real sites.\n\
+         Classifier report: {}\nCrawl report:      {}\n",
+        evaluation.tables,
+        report::crawl::runs_table(&comparison).terminal(),
+        evaluation.report.display(),
+        crawl_report.display(),
+    ))
+}
+
+/// Removes what an earlier demo made, and refuses a folder whose like-named parts are someone else's.
+fn clear(out: &Path) -> Result<()> {
+    let is_ours = fs::read_to_string(out.join(MARKER)).is_ok_and(|text| text == MARKER_TEXT);
+    let parts = ["generated-corpus", "generated-sites", "eval", "crawl", "generated.model", MARKER];
+    for part in parts.map(|name| out.join(name)).iter().filter(|part| part.exists()) {
+        if !is_ours {
+            return Err(Error::in_file(
+                part,
+                "would be overwritten by the demo; choose another --out",
+            ));
+        }
+        if part.is_dir() {
+            fs::remove_dir_all(part).map_err(|error| {
+                Error::in_file(part, format!("cannot be replaced ({error}); choose another --out"))
+            })?;
+        }
+    }
+    files::write(&out.join(MARKER), MARKER_TEXT)
 }

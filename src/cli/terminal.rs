@@ -27,7 +27,7 @@ pub fn warn(message: impl Display) {
 }
 
 /// A [`Progress`](crate::progress::Progress) that draws a bar, on a terminal only, until it is dropped.
-pub fn progress_bar() -> impl Fn(&str, usize, usize) + Sync {
+pub fn progress_bar() -> impl Fn(&str, usize, usize) + Send + Sync {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} {elapsed}")
         .expect("a valid template");
     let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);

@@ -5,6 +5,7 @@ mod floors;
 mod perform;
 mod run;
 mod section;
+mod sites;
 
 use std::path::{Path, PathBuf};
 
@@ -13,6 +14,7 @@ use serde_json::{Value, json};
 pub use file::{is_experiment, with_settings};
 pub use floors::Floor;
 pub use run::Run;
+pub use sites::crawl_sites;
 
 use crate::error::Result;
 use crate::eval::findings::Findings;

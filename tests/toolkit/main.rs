@@ -6,6 +6,7 @@ mod demo;
 mod eval;
 mod features;
 mod generate;
+mod mock;
 mod predict;
 mod rank;
 mod serve;

@@ -1,0 +1,148 @@
+//! Which URLs belong to a site's crawl.
+
+use regex::RegexSet;
+use serde::{Deserialize, Serialize};
+use url::{Position, Url};
+
+use crate::error::{Error, Result};
+use crate::names::named_enum;
+use crate::page::site_of;
+
+const MAX_URL_BYTES: usize = 2_048;
+
+named_enum! {
+    /// How far from its start URL a crawl may go.
+    pub enum Reach("scope") {
+        /// The registrable domain.
+        Site = "site",
+        /// The host, with or without `www`.
+        Host = "host",
+        /// The host, and the start URL's folder or below.
+        Path = "path",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Scope {
+    pub reach: Reach,
+    /// Regular expressions, searched for in the whole URL.
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+}
+
+impl Default for Scope {
+    fn default() -> Self {
+        Self { reach: Reach::Site, include: Vec::new(), exclude: Vec::new() }
+    }
+}
+
+/// One site's scope, ready to test URLs.
+#[derive(Debug, Clone)]
+pub struct Bounds {
+    /// What the outputs call the site.
+    pub name: String,
+    pub starts: Vec<Url>,
+    /// The registrable domain, which is the unit of politeness whatever the reach.
+    pub domain: String,
+    reach: Reach,
+    include: RegexSet,
+    exclude: RegexSet,
+}
+
+impl Scope {
+    /// Groups start URLs by site, in the order given.
+    pub fn sites(&self, starts: &[Url]) -> Result<Vec<Bounds>> {
+        let compile = |patterns: &[String]| {
+            RegexSet::new(patterns).map_err(|error| {
+                Error::input(format!("--include and --exclude take regular expressions: {error}"))
+            })
+        };
+        let (include, exclude) = (compile(&self.include)?, compile(&self.exclude)?);
+        let (mut sites, mut index) = (Vec::new(), rustc_hash::FxHashMap::default());
+        for start in starts {
+            let name = match self.reach {
+                Reach::Site => site_of(start),
+                Reach::Host => bare_host(start).to_owned(),
+                Reach::Path => format!("{}{}", bare_host(start), folder(start)),
+            };
+            let at = *index.entry(name.clone()).or_insert_with(|| {
+                let (include, exclude) = (include.clone(), exclude.clone());
+                let (domain, reach) = (site_of(start), self.reach);
+                sites.push(Bounds { name, starts: Vec::new(), domain, reach, include, exclude });
+                sites.len() - 1
+            });
+            let mut start = start.clone();
+            start.set_fragment(None);
+            sites[at].starts.push(start);
+        }
+        Ok(sites)
+    }
+}
+
+impl Bounds {
+    /// Why a link may not be followed, as it is counted in the summary.
+    pub fn refuses(&self, url: &Url) -> Option<&'static str> {
+        let below = |rest: &str| rest.is_empty() || rest.starts_with('/');
+        if url.as_str().len() > MAX_URL_BYTES {
+            Some("url_too_long")
+        } else if !self.has_host_of(url) {
+            Some("off_site")
+        } else if self.reach == Reach::Path
+            && !url.path().strip_prefix(folder(&self.starts[0])).is_some_and(below)
+        {
+            Some("outside_path")
+        } else if self.exclude.is_match(url.as_str()) {
+            Some("excluded")
+        } else if !self.include.is_empty() && !self.include.is_match(url.as_str()) {
+            Some("not_included")
+        } else {
+            None
+        }
+    }
+
+    /// The whole test for a sitemap, and for where a start URL redirects.
+    pub fn has_host_of(&self, url: &Url) -> bool {
+        let start = &self.starts[0];
+        url[..Position::BeforePath] == start[..Position::BeforePath]
+            || site_of(url) == self.domain
+                && (self.reach == Reach::Site || bare_host(url) == bare_host(start))
+    }
+}
+
+fn bare_host(url: &Url) -> &str {
+    let host = &url[Position::BeforeHost..Position::AfterPort];
+    host.strip_prefix("www.").unwrap_or(host)
+}
+
+/// `/agency` for `/agency`, `/agency/` and `/agency/index.html`.
+fn folder(url: &Url) -> &str {
+    match url.path().rsplit_once('/') {
+        Some((folder, file)) if file.is_empty() || file.contains('.') => folder,
+        _ => url.path(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_reach_has_its_edge() {
+        let start = Url::parse("http://homes.example.com/ana/index.html").unwrap();
+        for (url, site, host, path) in [
+            ("https://www.homes.example.com/ana/1", true, true, true),
+            ("http://homes.example.com/ana", true, true, true),
+            ("http://homes.example.com/anabela", true, true, false),
+            ("http://blog.example.com/ana/1", true, false, false),
+            ("http://homes.example.com.evil.org/ana/1", false, false, false),
+            ("http://homes.example.com@evil.org/ana/1", false, false, false),
+        ] {
+            for (reach, allowed) in [(Reach::Site, site), (Reach::Host, host), (Reach::Path, path)]
+            {
+                let sites = Scope { reach, ..Scope::default() }.sites(&[start.clone()]).unwrap();
+                let refusal = sites[0].refuses(&Url::parse(url).unwrap());
+                assert_eq!(refusal.is_none(), allowed, "{url} in {reach}");
+            }
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! What one run did on one site, as `summary.json` gives it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::names::named_enum;
+
+named_enum! {
+    pub enum Stop("stop") {
+        /// No link was left.
+        Exhausted = "exhausted",
+        MaxPages = "max_pages",
+        MaxTotal = "max_total",
+        MaxTime = "max_time",
+        DriedUp = "dried_up",
+        /// No start URL gave a page.
+        Unreachable = "unreachable",
+        /// The server gave pages, and then stopped answering.
+        ServerDown = "server_down",
+        Interrupted = "interrupted",
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SiteSummary {
+    pub site: String,
+    pub run: String,
+    pub strategy: super::StrategyName,
+    /// Page requests, with redirects, failures and retries.
+    pub requests: usize,
+    pub entities: usize,
+    pub harvest_ratio: f64,
+    pub stopped: Stop,
+    /// What went wrong, when the site was unreachable or went down.
+    pub problem: Option<String>,
+    pub pages: usize,
+    /// Pages that showed an entity that another page had shown.
+    pub copies: usize,
+    pub sitemap_requests: usize,
+    /// Clicks and scrolls in the browser.
+    pub script_steps: usize,
+    /// Pages that seemed to need scripts, and were not rendered.
+    pub pages_needing_scripts: usize,
+    /// Distinct links that were not requested, by reason.
+    pub drops: BTreeMap<String, usize>,
+    /// Requests that gave no page, by reason.
+    pub failures: BTreeMap<String, usize>,
+    pub unvisited: usize,
+    pub estimated_missing: usize,
+    /// Those with most entities first.
+    pub patterns: Vec<PatternYield>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct PatternYield {
+    pub pattern: String,
+    pub requested: usize,
+    pub entities: usize,
+    /// Entities whose link was first seen on a page of this pattern.
+    pub revealed: usize,
+    pub unvisited: usize,
+}

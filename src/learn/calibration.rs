@@ -1,7 +1,5 @@
 //! Turning scores into probabilities.
 
-use serde::{Deserialize, Serialize};
-
 use super::training::Tally;
 
 pub fn sigmoid(log_odds: f64) -> f64 {
@@ -20,8 +18,7 @@ pub(super) fn softplus(x: f64) -> f64 {
 }
 
 /// Platt scaling: log-odds = slope × score + offset.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Platt {
     pub slope: f64,
     pub offset: f64,
@@ -29,12 +26,6 @@ pub struct Platt {
 
 impl Platt {
     pub const IDENTITY: Self = Self { slope: 1.0, offset: 0.0 };
-
-    /// Fit it on scores of rows that the scorer never saw. It never reverses their order: scores
-    /// that do not rise with the label, or labels of one class, give [`Self::IDENTITY`].
-    pub fn fit(scores: &[f64], y: &[bool], weights: Option<&[f64]>) -> Self {
-        Self::fit_with(scores, y, weights, true)
-    }
 
     pub fn probability(&self, score: f64) -> f64 {
         sigmoid(self.log_odds(score))
@@ -44,13 +35,10 @@ impl Platt {
         self.slope * score + self.offset
     }
 
-    /// Newton's method. Without `free_offset`, a score of 0 keeps probability 0.5.
-    pub(super) fn fit_with(
-        scores: &[f64],
-        y: &[bool],
-        weights: Option<&[f64]>,
-        free_offset: bool,
-    ) -> Self {
+    /// Fit it on scores of rows that the scorer never saw. It never reverses their order: scores
+    /// that do not rise with the label, or labels of one class, give [`Self::IDENTITY`].
+    /// Without `free_offset`, a score of 0 keeps probability 0.5.
+    pub fn fit(scores: &[f64], y: &[bool], weights: Option<&[f64]>, free_offset: bool) -> Self {
         let weight = |row: usize| weights.map_or(1.0, |weights| weights[row]);
         let total: Tally = y.iter().enumerate().map(|(row, &y)| Tally::of(y, weight(row))).sum();
         if total.minority() <= 0.0 {

@@ -23,8 +23,6 @@ mod tests;
 mod training;
 mod tree;
 
-pub use calibration::{Platt, logit, sigmoid};
-pub use folds::inner_folds;
 pub use scorer::Scorer;
 pub use settings::{Learner, Settings, Solver};
 pub use training::Training;

@@ -15,6 +15,7 @@ use crate::{Error, Result};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Scorer {
+    /// Which solver ran: never `Auto`.
     solver: Solver,
     form: Form,
 }
@@ -33,7 +34,7 @@ impl Scorer {
         Self { solver, form }
     }
 
-    /// Which solver ran: never `Auto`.
+    #[cfg(test)]
     pub fn solver(&self) -> Solver {
         self.solver
     }

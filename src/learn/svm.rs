@@ -77,5 +77,5 @@ fn calibrate(settings: &Settings, training: &Training, cost: f64) -> Platt {
     let rows = folds.iter().flat_map(|fold| &fold.test);
     let (labels, weights): (Vec<_>, Vec<_>) =
         rows.map(|&row| (training.y[row], training.weight(row))).unzip();
-    Platt::fit_with(&scores, &labels, Some(&weights), !settings.keep_boundary.unwrap_or(false))
+    Platt::fit(&scores, &labels, Some(&weights), !settings.keep_boundary.unwrap_or(false))
 }

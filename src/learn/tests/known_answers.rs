@@ -1,7 +1,7 @@
 //! Cases worked out on paper, or by Weka.
 
 use super::*;
-use crate::learn::{Platt, sigmoid};
+use crate::learn::calibration::{Platt, sigmoid};
 
 fn by_both_solvers(data: &Data, settings: Settings) -> [Scorer; 2] {
     [Solver::Linfa, Solver::Sparse].map(|solver| data.fit(&with_solver(&settings, solver)))
@@ -155,8 +155,8 @@ fn platt_recovers_a_known_curve_and_never_reverses() {
     let y: Vec<bool> = (0..40).map(|row| row % 2 == 0).collect();
     let share = |row: usize| sigmoid((2.0 * scores[row] - 1.0) * if y[row] { 1.0 } else { -1.0 });
     let weights: Vec<f64> = (0..40).map(|row| 1e6 * share(row)).collect();
-    let platt = Platt::fit(&scores, &y, Some(&weights));
+    let platt = Platt::fit(&scores, &y, Some(&weights), true);
     assert_near(platt.slope, 2.0, 1e-3);
     assert_near(platt.offset, -1.0, 1e-3);
-    assert_eq!(Platt::fit(&[1.0, -1.0], &[false, true], None), Platt::IDENTITY);
+    assert_eq!(Platt::fit(&[1.0, -1.0], &[false, true], None, true), Platt::IDENTITY);
 }

@@ -1,7 +1,7 @@
 //! What must hold on any data, tried on seeded random sets.
 
 use super::*;
-use crate::learn::inner_folds;
+use crate::learn::folds::inner_folds;
 
 #[test]
 fn every_learner_predicts_new_rows() {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use super::corpus::CorpusArgs;
 use super::terminal;
 use crate::corpus::counted;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::features::{FeatureSet, FeatureSettings, Task};
 use crate::learn::{self, Learner, Solver};
 use crate::model::{Model, Recipe, Recipes, Trained};
@@ -114,6 +114,18 @@ pub fn run(args: Args) -> Result<()> {
         link: recipe(Task::Link, args.link_learner),
     };
     let corpus = args.corpus.open()?;
+    if let Ok(out) = args.out.canonicalize() {
+        let manifests = args
+            .corpus
+            .corpora
+            .iter()
+            .flat_map(|given| [given.clone(), given.join("manifest.csv")]);
+        let mut inputs =
+            manifests.chain(corpus.entries.iter().filter_map(|entry| entry.path.clone()));
+        if inputs.any(|input| input.canonicalize().is_ok_and(|input| input == out)) {
+            return Err(Error::in_file(&args.out, "is part of the corpus; choose another --out"));
+        }
+    }
     let Trained { model, warnings } = Model::train(&corpus, &recipes, &terminal::progress_bar())?;
     warnings.iter().for_each(terminal::warn);
     model.save(&args.out)?;

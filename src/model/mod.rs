@@ -28,6 +28,8 @@ const BUNDLED: [(&str, &[u8]); 2] = [
 ];
 /// What a classifier that the model lacks says of everything.
 const NO_OPINION: f64 = 0.5;
+/// Below this, a fold of the validation inside training would learn from one site or none.
+const FEW_GROUPS: usize = 3;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Model {
@@ -80,6 +82,14 @@ impl Model {
         if !examples.unreadable.is_empty() {
             let count = counted(examples.unreadable.len(), "unreadable page");
             warnings.push(format!("left out {count}:\n  {}", examples.unreadable.join("\n  ")));
+        }
+        let groups = pages.iter().map(|page| page.group).collect::<BTreeSet<_>>().len();
+        if page.is_ok() && groups < FEW_GROUPS {
+            warnings.push(format!(
+                "the pages come from {}, too few to tell what carries over to other sites; \
+                 add sites, or name them in a `site` or `url` column",
+                counted(groups, "independent site")
+            ));
         }
         let (page, link) = match (page, link) {
             (Ok(page), Ok(link)) => (Some(page), Some(link)),

@@ -35,6 +35,7 @@ struct Href<'a> {
     description: Option<&'a str>,
     element: Option<usize>,
     is_next: bool,
+    is_nofollow: bool,
 }
 
 #[derive(Default)]
@@ -109,6 +110,9 @@ impl<'a> Walk<'a> {
                 description: get(local_name!("title")).or_else(|| get(local_name!("aria-label"))),
                 element: self.current,
                 is_next: is_next(),
+                is_nofollow: ["nofollow", "ugc"]
+                    .iter()
+                    .any(|word| has_word(get(local_name!("rel")), word)),
             });
         }
     }
@@ -185,6 +189,7 @@ impl<'a> Walk<'a> {
                 anchor: anchor[..anchor.floor_char_boundary(MAX_ANCHOR_BYTES)].to_owned(),
                 element: href.element,
                 is_next: href.is_next,
+                is_nofollow: href.is_nofollow,
             });
         }
         page

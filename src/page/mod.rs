@@ -56,6 +56,8 @@ pub struct Link {
     pub element: Option<usize>,
     /// Marked `rel="next"`.
     pub is_next: bool,
+    /// Marked `rel="nofollow"` or `rel="ugc"`.
+    pub is_nofollow: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -146,6 +148,12 @@ mod tests {
             links,
             [("http://a.test/stock/x", "One", false), ("http://a.test/stock/?p=2", "More", true)]
         );
+    }
+
+    #[test]
+    fn links_that_the_page_does_not_vouch_for_are_marked() {
+        let page = parse("<a href=a rel='noopener NoFollow'><a href=b rel=ugc><a href=c rel=next>");
+        assert_eq!(Vec::from_iter(page.links.iter().map(|l| l.is_nofollow)), [true, true, false]);
     }
 
     #[test]

@@ -69,12 +69,14 @@ fn amounts(text: &str) -> impl Iterator<Item = Range<usize>> {
     std::iter::from_fn(move || {
         let start = end + bytes[end..].iter().position(u8::is_ascii_digit)?;
         end = start + digits_at(start);
+        let mut is_punctuated = false;
         loop {
             match bytes.get(end) {
                 Some(b'.' | b',' | b'\'') if digits_at(end + 1) > 0 => {
-                    end += 1 + digits_at(end + 1)
+                    is_punctuated |= bytes[end] != b'\'';
+                    end += 1 + digits_at(end + 1);
                 }
-                Some(b' ') if digits_at(end + 1) == 3 && !text[start..end].contains(['.', ',']) => {
+                Some(b' ') if digits_at(end + 1) == 3 && !is_punctuated => {
                     end += 4;
                 }
                 _ => return Some(start..end),

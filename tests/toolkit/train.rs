@@ -169,3 +169,19 @@ fn damaged_foreign_and_newer_models_are_named_as_such() {
     store(&folder, "bad", &model);
     refuses(&["damaged"]);
 }
+
+#[test]
+fn the_model_never_replaces_the_corpus() {
+    let folder = corpus();
+    folder.refuses("train corpus.csv --out ./corpus.csv", &["part of the corpus"]);
+    folder.refuses("train corpus.csv --out advert1.html", &["part of the corpus"]);
+    assert_eq!(folder.read("advert1.html"), advert(1));
+}
+
+#[test]
+fn one_site_trains_with_a_warning() {
+    let folder = corpus();
+    edit_manifest(&folder, |line| line.replace(".test/", ".one.example/"));
+    assert!(folder.run("train corpus.csv --out m").stderr.contains("1 independent site,"));
+    assert_eq!(labels(&folder, "advert1.html index1.html --model m"), "10");
+}

@@ -62,7 +62,9 @@ pub fn page(page: &Page, settings: &FeatureSettings) -> Observation {
         add_stems(&mut tally, "head", layout.heading.map_or("", |heading| page.text_of(heading)));
     }
     if settings.body {
-        for (text, _) in layout.runs.iter().filter(|(_, element)| layout.is_own(*element)) {
+        for (text, _) in
+            layout.runs.iter().filter(|(_, element)| layout.regions[*element] == Region::Main)
+        {
             add_stems(&mut tally, "body", &page.text[text.clone()]);
         }
     }
@@ -198,7 +200,7 @@ mod tests {
 
     use super::*;
 
-    fn measured(html: &str) -> impl Fn(&str) -> f32 {
+    fn measured(html: &str) -> impl Fn(&str) -> f32 + use<> {
         let seen = page(&Page::parse(html.as_bytes(), None).unwrap(), &FeatureSettings::default());
         move |name| seen.numbers()[page_number_names().iter().position(|n| *n == name).unwrap()]
     }

@@ -1,5 +1,6 @@
 //! `toolkit corpus`, and the flags of every command that reads a corpus.
 
+mod import;
 mod stats;
 
 use std::fmt::Display;
@@ -20,11 +21,13 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Import(Box<import::Args>),
     Stats(stats::Args),
 }
 
 pub fn run(args: Args) -> Result<()> {
     match args.command {
+        Command::Import(args) => import::run(*args),
         Command::Stats(args) => stats::run(args),
     }
 }

@@ -52,6 +52,11 @@ impl<'a> Labels<'a> {
         Self { positive, seen: Default::default() }
     }
 
+    /// Whether the user named the entities' label, so that any word may be a label.
+    pub fn is_named(&self) -> bool {
+        self.positive.is_some()
+    }
+
     pub fn read(&mut self, label: &str) -> Result<bool, String> {
         let is_entity = match self.positive {
             Some(positive) => {

@@ -50,14 +50,15 @@ pub(super) fn has_scheme(text: &str) -> bool {
 pub fn read_url_list(path: &Path) -> Result<Vec<Url>> {
     let sheet = Sheet::read(path)?;
     let cells = url_column(path, &sheet)?.unwrap_or_else(|| plain_list(&sheet));
-    let parse = |(line, cell): &(usize, String)| {
-        let problem = || format!("{cell:?} is not an HTTP URL; mend it, or start the line with #");
-        parse_url(cell).ok_or_else(|| Error::at_line(path, *line, problem()))
-    };
     if cells.is_empty() {
         return Err(Error::in_file(path, "holds no URL; write one on each line"));
     }
-    cells.iter().map(parse).collect()
+    cells.iter().map(|(line, cell)| url_at(path, *line, cell)).collect()
+}
+
+pub(super) fn url_at(path: &Path, line: usize, cell: &str) -> Result<Url> {
+    let problem = || format!("{cell:?} is not an HTTP URL; mend it, or start the line with #");
+    parse_url(cell).ok_or_else(|| Error::at_line(path, line, problem()))
 }
 
 fn url_column(path: &Path, sheet: &Sheet) -> Result<Option<Vec<(usize, String)>>> {
@@ -81,7 +82,7 @@ pub(super) fn table_in(
 }
 
 /// The lines from the first that is meant as a URL, without comments.
-fn plain_list(sheet: &Sheet) -> Vec<(usize, String)> {
+pub(super) fn plain_list(sheet: &Sheet) -> Vec<(usize, String)> {
     let item = |line: &str| {
         let line = line.split(" #").next().unwrap_or(line).trim_matches([',', ';', '\t', ' ']);
         cells_of(line, b'\t').into_iter().next().filter(|cell| !cell.starts_with('#'))

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use super::columns::{Column, Columns, is_among};
 use super::labels::{Labels, spelling};
 use super::lists::{has_scheme, parse_url};
-use super::saved::Finder;
+use super::saved::{Finder, absolute};
 use super::sheet::{Row, Sheet, key};
 use super::{Corpus, Entry, OpenOptions, Part, counted, some_of};
 use crate::error::{Error, Result};
@@ -227,7 +227,7 @@ fn cells<'a>(entry: &'a Entry, folder: &Path) -> Vec<(&'a str, String)> {
 
 /// The way from the canonical `folder` to `path`; absolute if they share nothing but the root.
 fn relative(path: &Path, folder: &Path) -> String {
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or(path.into());
+    let path = absolute(path);
     let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
     if shared <= 1 {
         return path.display().to_string();

@@ -3,6 +3,7 @@
 mod alike;
 pub mod arff;
 mod columns;
+pub mod import;
 mod labels;
 pub mod libsvm;
 mod lists;
@@ -22,6 +23,7 @@ use sha2::{Digest, Sha256};
 use url::Url;
 
 pub use columns::Column;
+pub use labels::meaning as label_meaning;
 pub use lists::{parse_url, read_truth, read_url_list};
 
 use crate::error::{Error, Result};
@@ -130,7 +132,7 @@ impl Corpus {
     ) -> Vec<Result<T, Unreadable>> {
         let done = AtomicUsize::new(0);
         let read_one = |entry: &Entry| {
-            let outcome = entry.page().map(|page| read(entry, &page));
+            let outcome = entry.read().map(|(_, page)| read(entry, &page));
             progress("reading pages", done.fetch_add(1, Ordering::Relaxed) + 1, self.entries.len());
             outcome
         };
@@ -168,11 +170,12 @@ impl Entry {
         }
     }
 
-    fn page(&self) -> Result<Page, Unreadable> {
+    fn read(&self) -> Result<(Vec<u8>, Page), Unreadable> {
         let unreadable = |reason: String| Unreadable { name: self.name().to_owned(), reason };
         let path = self.path.as_deref().ok_or_else(|| unreadable("has no saved page".into()))?;
         let bytes = saved::read(path).map_err(unreadable)?;
-        Page::parse(&bytes, self.url.as_ref()).map_err(|refusal| unreadable(refusal.to_string()))
+        let page = Page::parse(&bytes, self.url.as_ref());
+        Ok((bytes, page.map_err(|refusal| unreadable(refusal.to_string()))?))
     }
 }
 

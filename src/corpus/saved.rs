@@ -145,3 +145,8 @@ impl Finder {
         }
     }
 }
+
+/// Without links and `..`, if the file is there.
+pub fn absolute(path: &Path) -> PathBuf {
+    path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or(path.to_owned())
+}

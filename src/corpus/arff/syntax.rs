@@ -148,7 +148,8 @@ fn unquote(field: &str) -> Cow<'_, str> {
     std::iter::from_fn(next).collect()
 }
 
-/// `text` as one quoted field.
+/// `text` as one quoted field, in ASCII: Weka reads in the system's encoding, where names with
+/// other letters can come out alike and have the file refused. `é` is written `<e9>`.
 pub fn quote(text: &str) -> String {
     let mut quoted = String::from("'");
     for c in text.chars() {
@@ -157,7 +158,8 @@ pub fn quote(text: &str) -> String {
                 quoted.push('\\');
                 quoted.push(c.escape_default().last().unwrap_or(c));
             }
-            _ => quoted.push(c),
+            ' '..='~' => quoted.push(c),
+            _ => quoted += &format!("<{:x}>", u32::from(c)),
         }
     }
     quoted + "'"

@@ -112,7 +112,10 @@ pub fn read_truth(path: &Path) -> Result<Vec<(String, String)>> {
     };
     // No URL holds a tab. Any other separator must part most rows to be taken for one.
     let parted = SEPARATORS.into_iter().chain([b' ']).find_map(|separator| {
-        let rows = rows_by(separator).ok()?;
+        let mut rows = rows_by(separator).ok()?;
+        if separator == b' ' {
+            rows.iter_mut().for_each(|row| row.cells.retain(|cell| !cell.is_empty()));
+        }
         let pairs = rows.iter().filter(|row| row.cells.len() > 1).count();
         (pairs * 2 > rows.len() || separator == b'\t' && pairs > 0).then_some((separator, rows))
     });
@@ -132,4 +135,62 @@ pub fn read_truth(path: &Path) -> Result<Vec<(String, String)>> {
         _ => Err(Error::at_line(path, row.line, "expected a URL or path, a tab and an entity id")),
     };
     rows.iter().map(pair).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with_file<T>(text: &str, read: fn(&Path) -> Result<T>) -> Result<T> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        read(file.path())
+    }
+
+    #[test]
+    fn a_scheme_is_added_only_to_what_is_a_url() {
+        for (text, url) in [
+            ("www.example.com.br/a", "https://www.example.com.br/a"),
+            ("127.0.0.1:8000", "http://127.0.0.1:8000/"),
+            ("localhost/a", "http://localhost/a"),
+            ("a.test/?to=http://b.test", "https://a.test/?to=http://b.test"),
+        ] {
+            assert_eq!(parse_url(text).unwrap().as_str(), url);
+        }
+        for text in ["a.html", "pages/a", "/a.com", "12", "me@a.com", "ftp://a.com", "a.com,b.com"] {
+            assert_eq!(parse_url(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn every_form_of_a_list_gives_its_urls() {
+        for text in [
+            "https://a.test/x,y\nhttps://b.test/page",
+            "\u{feff}My sites\r\n\r\n# agencies\r\n a.test/x,y # new\r\nb.test/page;;\r\n",
+            "URL\n\"https://a.test/x,y\"\nb.test/page\tthe other one\n",
+            "Sites\nNome;Endereço\nA;a.test/x,y\n;\nB;b.test/page\n",
+        ] {
+            let urls = with_file(text, read_url_list).unwrap();
+            let urls: Vec<_> = urls.iter().map(Url::as_str).collect();
+            assert_eq!(urls, ["https://a.test/x,y", "https://b.test/page"], "{text}");
+        }
+        for text in ["\nhtp://a.test\nb.test", "a.test\nand so on"] {
+            assert!(with_file(text, read_url_list).unwrap_err().to_string().contains("line 2"));
+        }
+    }
+
+    #[test]
+    fn every_form_of_a_truth_file_gives_its_pairs() {
+        let pairs = [("/a,b", "7"), ("http://c.test/", "x")].map(|(a, b)| (a.into(), b.into()));
+        for text in [
+            "/a,b\t7\nhttp://c.test/\tx\n",
+            "\u{feff}True entities\r\nurl;id\r\n/a,b;7\r\n;\r\nhttp://c.test/;x",
+            "# checked\n\"/a,b\",7\nhttp://c.test/,x\n",
+            "/a,b   7\nhttp://c.test/ x\n",
+        ] {
+            assert_eq!(with_file(text, read_truth).unwrap(), pairs, "{text}");
+        }
+        assert_eq!(with_file("/a,b\n/c\n", read_truth).unwrap()[0], ("/a,b".into(), "/a,b".into()));
+        assert!(with_file("/a\t1\n/b\n", read_truth).unwrap_err().to_string().contains("line 2"));
+    }
 }

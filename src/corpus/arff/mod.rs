@@ -197,3 +197,6 @@ pub fn write(
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests;

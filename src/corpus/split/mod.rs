@@ -284,3 +284,6 @@ fn even_out(
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests;

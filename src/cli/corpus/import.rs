@@ -11,7 +11,7 @@ use crate::crawl::{Step, Store};
 use crate::error::{Error, Result};
 use crate::eval::crawl::Truth;
 use crate::features::Task;
-use crate::fetch;
+use crate::fetch::{self, Response};
 use crate::model::{DEFAULT_MODEL, Model};
 
 const BY_MODEL: &str = "model-labelled";
@@ -97,7 +97,14 @@ fn add_crawl(importer: &mut Importer, folder: &Path, args: &Args) -> Result<()> 
     steps.retain(|step| step.probability.is_some());
     let fetched = |step: &Step| {
         let (url, anchor) = (step.request.url.clone(), step.request.anchor.clone());
-        let response = store.recording(step.response)?.answer.ok();
+        let recording = store.recording(step.response)?;
+        // A rendered page is kept as the browser had it, which is what the detector saw.
+        let rendered = recording.snapshots.into_iter().next().map(|html| Response {
+            status: 200,
+            headers: vec![("content-type".into(), "text/html; charset=utf-8".into())],
+            body: html.into_bytes(),
+        });
+        let response = rendered.or(recording.answer.ok());
         Ok(response.map(|response| Fetched { url, response, anchor }))
     };
     let pages = steps.iter().filter_map(|step| fetched(step).transpose());

@@ -69,4 +69,3 @@ fn overwrites_input(args: &Args) -> bool {
     let mut inputs = args.corpus.corpora.iter().filter_map(|path| path.canonicalize().ok());
     inputs.any(|input| input == out || input.join("manifest.csv") == out)
 }
-

@@ -157,7 +157,8 @@ mod tests {
         ] {
             assert_eq!(parse_url(text).unwrap().as_str(), url);
         }
-        for text in ["a.html", "pages/a", "/a.com", "12", "me@a.com", "ftp://a.com", "a.com,b.com"] {
+        for text in ["a.html", "pages/a", "/a.com", "12", "me@a.com", "ftp://a.com", "a.com,b.com"]
+        {
             assert_eq!(parse_url(text), None, "{text}");
         }
     }

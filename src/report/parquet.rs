@@ -37,7 +37,8 @@ pub fn write(path: &Path, entries: &[&Entry], names: &[String], x: &Matrix) -> R
         cells.iter().for_each(|&(row, value)| values[row as usize] = value);
         columns.push(Column::new(name.into(), values));
     }
-    let mut frame = DataFrame::new_infer_height(columns).map_err(|why| Error::in_file(path, why))?;
+    let mut frame =
+        DataFrame::new_infer_height(columns).map_err(|why| Error::in_file(path, why))?;
     files::write_with(path, |file| {
         let writer = ParquetWriter::new(file).with_statistics(StatisticsOptions::empty());
         writer.finish(&mut frame).map(drop).map_err(std::io::Error::other)

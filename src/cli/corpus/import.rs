@@ -129,7 +129,10 @@ fn judge<'a>(args: &Args, source: &Path, crawled: Option<&'a [Step]>) -> Result<
     if let Some(steps) = crawled.filter(|_| args.model.is_none()) {
         let entities = steps.iter().filter(|step| step.verdict.is_some());
         let entities: HashSet<_> = entities.map(|step| &step.request.url).collect();
-        return Ok(Judge { name: BY_MODEL, is_entity: Box::new(move |url, _| entities.contains(url)) });
+        return Ok(Judge {
+            name: BY_MODEL,
+            is_entity: Box::new(move |url, _| entities.contains(url)),
+        });
     }
     let model = Model::open(args.model.as_deref().unwrap_or(DEFAULT_MODEL))?;
     model.require(Task::Page)?;

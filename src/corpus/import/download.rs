@@ -31,7 +31,8 @@ impl Importer<'_> {
             match failures.get(source) {
                 Some(reason) => self.skip(source, reason),
                 None => {
-                    let (path, path_as_given) = (Some(self.download_path(source)), source.to_string());
+                    let (path, path_as_given) =
+                        (Some(self.download_path(source)), source.to_string());
                     entries.push(Entry { path, path_as_given, ..entry.clone() });
                 }
             }
@@ -45,7 +46,10 @@ impl Importer<'_> {
     }
 
     /// Sites go side by side, and each site's pages one after another. Gives why each failed that did.
-    fn fetch_all(&self, by_site: &BTreeMap<String, BTreeSet<&Url>>) -> Result<HashMap<Url, String>> {
+    fn fetch_all(
+        &self,
+        by_site: &BTreeMap<String, BTreeSet<&Url>>,
+    ) -> Result<HashMap<Url, String>> {
         let runtime = tokio::runtime::Runtime::new()
             .map_err(|error| Error::Failed(format!("cannot start threads: {error}")))?;
         let _context = runtime.enter();
@@ -83,7 +87,9 @@ async fn fetch(visit: &Visit, start: &Url) -> Result<Vec<u8>, String> {
         let is_markup = response.is_html() || is_text && response.body.contains(&b'<');
         return match response.status {
             // That is what a withdrawn advert does, and its label is not the home page's.
-            200..300 if is_home(&url) && !is_home(start) && !start.path().starts_with("/index.") => {
+            200..300
+                if is_home(&url) && !is_home(start) && !start.path().starts_with("/index.") =>
+            {
                 Err("now redirects to a home page".into())
             }
             200..300 if response.body.is_empty() || !is_markup => Err("is not HTML".into()),

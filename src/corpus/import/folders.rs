@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::{Importer, Stored, origin};
-use crate::corpus::saved::absolute;
 use crate::corpus::columns::is_among;
 use crate::corpus::labels::{meaning, meaning_of_name, spelling};
 use crate::corpus::manifest::{side, site_name};
+use crate::corpus::saved::absolute;
 use crate::corpus::{Entry, parse_url, saved};
 use crate::error::{Error, Result};
 use crate::page::site_of;
@@ -45,7 +45,11 @@ impl Importer<'_> {
                     entries.push(Entry {
                         url: origin::url_in_name(&page),
                         label: Some(label),
-                        part: folders_of(path).iter().skip(1).chain(&path[..1]).find_map(|name| side(name)),
+                        part: folders_of(path)
+                            .iter()
+                            .skip(1)
+                            .chain(&path[..1])
+                            .find_map(|name| side(name)),
                         notes: vec![("imported_from".into(), path.join("/"))],
                         ..Entry::bare(page)
                     });
@@ -59,7 +63,8 @@ impl Importer<'_> {
             return Err(Error::in_file(source, problem));
         }
         let stored = self.store(entries)?;
-        let kept = stored.into_iter().zip(folders).filter_map(|(stored, folder)| Some((stored?, folder)));
+        let kept =
+            stored.into_iter().zip(folders).filter_map(|(stored, folder)| Some((stored?, folder)));
         for (mut stored, site) in with_sites(kept.collect()) {
             stored.entry.site = site.unwrap_or_default();
             self.keep(stored);
@@ -85,7 +90,8 @@ fn with_sites(
     };
     let sites: BTreeMap<_, _> = sites_in.into_iter().map(site_of_folder).collect();
     pages.into_iter().map(move |(stored, folder)| {
-        let site = folder.filter(|_| stored.entry.url.is_none()).map(|folder| sites[folder].clone());
+        let site =
+            folder.filter(|_| stored.entry.url.is_none()).map(|folder| sites[folder].clone());
         (stored, site)
     })
 }
@@ -110,7 +116,8 @@ struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     fn of(paths: &'a [Vec<String>], positive: Option<&'a str>) -> Self {
-        let mut layout = Self { positive, children: BTreeMap::new(), positive_depths: BTreeSet::new() };
+        let mut layout =
+            Self { positive, children: BTreeMap::new(), positive_depths: BTreeSet::new() };
         for path in paths {
             for (depth, name) in folders_of(path).iter().enumerate() {
                 layout.children.entry(&path[..depth]).or_default().insert(name);
@@ -136,14 +143,22 @@ impl<'a> Layout<'a> {
     }
 
     fn label(&self, path: &[String]) -> Result<bool, &'static str> {
-        let below: BTreeSet<_> = (1..path.len() - 1).filter_map(|at| self.label_at(path, at)).collect();
+        let below: BTreeSet<_> =
+            (1..path.len() - 1).filter_map(|at| self.label_at(path, at)).collect();
         if below.len() > 1 {
             return Err("is in both a positive and a negative folder");
         }
         let of_source = || (path.len() > 1).then(|| self.label_at(path, 0))?;
         // As in `pos12.html`.
-        let of_file = || meaning_of_name(path.last()?.split(|c: char| c == '.' || c.is_ascii_digit()).next()?);
-        below.first().stored().or_else(of_source).or_else(of_file).ok_or("is in no folder that gives a label")
+        let of_file = || {
+            meaning_of_name(path.last()?.split(|c: char| c == '.' || c.is_ascii_digit()).next()?)
+        };
+        below
+            .first()
+            .stored()
+            .or_else(of_source)
+            .or_else(of_file)
+            .ok_or("is in no folder that gives a label")
     }
 
     /// The folder that stands for the page's site: one named as a domain, or else the first that

@@ -106,7 +106,8 @@ impl<'a> Importer<'a> {
     pub fn finish(mut self) -> Result<Imported> {
         let failed_downloads = self.download()?;
         let mut seen = HashSet::new();
-        self.entries.retain(|e| seen.insert((e.path.clone(), e.url.clone(), e.label, e.notes.clone())));
+        self.entries
+            .retain(|e| seen.insert((e.path.clone(), e.url.clone(), e.label, e.notes.clone())));
         let added = self.entries.len();
         if self.guessed_sites > 0 {
             let pages = counted(self.guessed_sites, "page");
@@ -117,7 +118,8 @@ impl<'a> Importer<'a> {
             let pages = counted(relabelled, "page");
             self.warnings.push(format!("changed the label that the corpus had for {pages}"));
         }
-        let corpus = Corpus { warnings: self.warnings, ..Corpus::new([earlier, self.entries].concat()) };
+        let corpus =
+            Corpus { warnings: self.warnings, ..Corpus::new([earlier, self.entries].concat()) };
         if added > 0 {
             corpus.save(&self.settings.out.join(manifest::FILE_NAME))?;
         }
@@ -199,8 +201,8 @@ fn not_replaced(earlier: Vec<Entry>, new: &[Entry]) -> (Vec<Entry>, usize) {
     };
     let labels: HashSet<_> = new.iter().map(|entry| (identity(entry), entry.label)).collect();
     let is_new = |entry: &Entry, label| labels.contains(&(identity(entry), label));
-    let (replaced, kept): (Vec<_>, Vec<_>) =
-        earlier.into_iter().partition(|entry| is_new(entry, Some(true)) || is_new(entry, Some(false)));
+    let (replaced, kept): (Vec<_>, Vec<_>) = earlier
+        .into_iter()
+        .partition(|entry| is_new(entry, Some(true)) || is_new(entry, Some(false)));
     (kept, replaced.iter().filter(|entry| !is_new(entry, entry.label)).count())
 }
-

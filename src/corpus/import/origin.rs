@@ -19,7 +19,8 @@ const LEAST_LINKS: usize = 5;
 
 /// The notes of browsers, SingleFile and HTTrack.
 static SAVED_FROM: LazyLock<Regex> = LazyLock::new(|| {
-    let starts = r"saved from(?: url=)?\s*(?:\(\d+\))?|Page saved with SingleFile\s+url:|Mirrored from";
+    let starts =
+        r"saved from(?: url=)?\s*(?:\(\d+\))?|Page saved with SingleFile\s+url:|Mirrored from";
     Regex::new(&format!(r"(?i)<!--\s*(?:{starts})\s*(\S+?)(?:\s|-->)")).expect("a valid pattern")
 });
 

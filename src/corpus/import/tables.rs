@@ -27,7 +27,8 @@ impl Importer<'_> {
         for entry in reader.entries {
             let source = entry.notes.iter().find(|(name, _)| name == "source");
             let source = source.and_then(|(_, source)| parse_url(source));
-            let is_saved = entry.path.as_ref().is_some_and(|path| source.is_none() || path.exists());
+            let is_saved =
+                entry.path.as_ref().is_some_and(|path| source.is_none() || path.exists());
             match source.or(entry.url.clone()) {
                 _ if is_saved => saved.push(entry),
                 Some(_) if self.settings.urls_only && entry.url.is_some() => {
@@ -59,7 +60,8 @@ fn labelled_list(
     }
     let lines: Vec<_> = sheet.lines().map(|(_, line)| line).collect();
     let halves = |line: usize| {
-        let (url, label) = lines[line - 1].trim_end_matches([',', ';']).rsplit_once([',', ';', '\t', ' '])?;
+        let (url, label) =
+            lines[line - 1].trim_end_matches([',', ';']).rsplit_once([',', ';', '\t', ' '])?;
         Some((url.trim_matches([',', ';', '\t', ' ', '"']), label.trim_matches('"')))
     };
     let is_label = |cell: &str| meaning(cell).is_some() || labels.is_named();
@@ -68,17 +70,18 @@ fn labelled_list(
 
     let entry = |(line, item): &(usize, String)| {
         let at_line = |problem: String| Error::at_line(path, *line, problem);
-        let (url, label) = match halves(*line).filter(|_| have_labels) {
-            Some((url, cell)) => (url, labels.read(cell).map_err(at_line)?),
-            None => {
-                let above = headings.iter().rfind(|(heading, _)| heading < line);
-                let label = label.or(above.map(|(_, label)| *label)).ok_or_else(|| {
+        let (url, label) =
+            match halves(*line).filter(|_| have_labels) {
+                Some((url, cell)) => (url, labels.read(cell).map_err(at_line)?),
+                None => {
+                    let above = headings.iter().rfind(|(heading, _)| heading < line);
+                    let label = label.or(above.map(|(_, label)| *label)).ok_or_else(|| {
                     at_line("this URL has no label; give the list one with --label 1 or --label 0, \
                              or add a label column under the header url,label".into())
                 })?;
-                (item.as_str(), label)
-            }
-        };
+                    (item.as_str(), label)
+                }
+            };
         Ok(Entry { url: Some(url_at(path, *line, url)?), label: Some(label), ..Entry::default() })
     };
     items.iter().map(entry).collect()

@@ -52,7 +52,10 @@ fn sides_get_their_share_and_balance_makes_them_even() {
         let share = split(false).unwrap()[0].test.len() as f64 / labels.len() as f64;
         assert!((share - 0.4).abs() <= TOLERANCE, "seed {seed}: {share}");
         let Fold { train, test } = &split(true).unwrap()[0];
-        assert_eq!([train, test].map(|side| 2 * entities(side, &labels)), [train.len(), test.len()]);
+        assert_eq!(
+            [train, test].map(|side| 2 * entities(side, &labels)),
+            [train.len(), test.len()]
+        );
     }
 }
 

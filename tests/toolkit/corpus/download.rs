@@ -21,7 +21,8 @@ fn downloads_are_polite_and_resume() {
     folder.write("positive.txt", list.concat());
 
     let warnings = folder.run("corpus import positive.txt --out out --delay 0.05").stderr;
-    for part in ["/late: answered with status 404", "robots.txt", "/sold: now redirects to a home"] {
+    for part in ["/late: answered with status 404", "robots.txt", "/sold: now redirects to a home"]
+    {
         assert!(warnings.contains(part), "no {part:?} in {warnings}");
     }
     assert_eq!(server.pages(), ["/late", "/moved", "/new", "/sold", "/"]);
@@ -30,7 +31,8 @@ fn downloads_are_polite_and_resume() {
 
     folder.run("corpus import positive.txt --out out --delay 0");
     assert_eq!(server.pages()[5..], ["/late", "/sold", "/"]);
-    let pages = rows(&folder, MANIFEST, "path").into_iter().map(|p| folder.read(&format!("out/{p}")));
+    let pages =
+        rows(&folder, MANIFEST, "path").into_iter().map(|p| folder.read(&format!("out/{p}")));
     assert_eq!(pages.collect::<Vec<_>>(), ["<p>/late", "<p>/new"]);
 }
 
@@ -48,7 +50,8 @@ fn a_source_is_where_a_page_is_kept_and_never_its_url() {
     );
     folder.write("list.csv", list);
     folder.run("corpus import list.csv --out out --delay 0");
-    let expected = ["http://a.test/x a.test 0 1 x", "- b.test 1 0 y", "http://c.test/3 c.test 1 0 z"];
+    let expected =
+        ["http://a.test/x a.test 0 1 x", "- b.test 1 0 y", "http://c.test/3 c.test 1 0 z"];
     assert_eq!(rows(&folder, MANIFEST, "url site fold label credit"), expected);
 }
 
@@ -60,7 +63,10 @@ fn nothing_is_written_if_nothing_can_be_downloaded() {
     assert!(!folder.path(MANIFEST).exists());
     let requests = server.hits().len();
     folder.run("corpus import negative.txt --out out --urls-only");
-    assert_eq!((server.hits().len(), rows(&folder, MANIFEST, "label")), (requests, vec!["0".into()]));
+    assert_eq!(
+        (server.hits().len(), rows(&folder, MANIFEST, "label")),
+        (requests, vec!["0".into()])
+    );
 }
 
 #[test]

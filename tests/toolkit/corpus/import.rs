@@ -29,7 +29,11 @@ fn folders_give_labels_sites_and_sides_in_any_order() {
         (["in/1/Negativos/x", "in/2/positive_pages/x"], "in", ["1 0 -", "2 1 -"]),
         (["in/test/a/neg/1.html", "in/train/b/pos/1.html"], "in", ["a 0 test", "b 1 train"]),
         (["in/a/blog/1.html", "in/b/flats/1.html"], "in --positive flats", ["a 0 -", "b 1 -"]),
-        (["blog/a/1.html", "flats/a/1.html"], "blog flats --positive flats", ["(unknown) 0 -", "(unknown) 1 -"]),
+        (
+            ["blog/a/1.html", "flats/a/1.html"],
+            "blog flats --positive flats",
+            ["(unknown) 0 -", "(unknown) 1 -"],
+        ),
         (["neg/a.com/1.html", "pos/a.com/1.html"], "neg pos", ["a.com 0 -", "a.com 1 -"]),
         (["in/a/neg1.html", "in/b/pos1.html"], "in", ["a 0 -", "b 1 -"]),
         (["in/a/1.html", "in/b/1.html"], "in --label 1", ["a 1 -", "b 1 -"]),
@@ -44,9 +48,13 @@ fn folders_give_labels_sites_and_sides_in_any_order() {
 
 #[test]
 fn a_url_is_found_wherever_it_was_kept() {
-    let folder = tree(&["in/negative/http%3A%2F%2Fa.test%2Fs%3Fq%3D1", "in/positive/2_files/frame.html"]);
+    let folder =
+        tree(&["in/negative/http%3A%2F%2Fa.test%2Fs%3Fq%3D1", "in/positive/2_files/frame.html"]);
     let canonical = "<link rel=canonical href=https://c.test/3>";
-    folder.write("in/positive/2.html", format!("<!-- saved from url=(0016)https://b.test/2 -->{canonical}"));
+    folder.write(
+        "in/positive/2.html",
+        format!("<!-- saved from url=(0016)https://b.test/2 -->{canonical}"),
+    );
     folder.write("in/positive/3.html.gz", gzipped(canonical));
     folder.write("in/positive/4.html", "<meta property=og:url content=https://d.test/4>");
     folder.write("in/positive/5.html", "<a href=https://www.e.test/x>x</a>".repeat(5));
@@ -64,7 +72,13 @@ fn a_url_is_found_wherever_it_was_kept() {
         "- (unknown) 1",
     ];
     assert_eq!(rows(&folder, MANIFEST, "url site label"), expected);
-    for part in ["3 items", "7.html: is empty", "8.pdf: is not HTML", "stray.html: is in no", "no site for 1 page"] {
+    for part in [
+        "3 items",
+        "7.html: is empty",
+        "8.pdf: is not HTML",
+        "stray.html: is in no",
+        "no site for 1 page",
+    ] {
         assert!(warnings.contains(part), "no {part:?} in {warnings}");
     }
 }
@@ -92,7 +106,11 @@ fn imports_add_up_and_never_double() {
 #[test]
 fn lists_of_urls_carry_their_labels_in_many_ways() {
     for (name, list, flags) in [
-        ("a.csv", "Site;Página;Rótulo\r\nA.test;https://a.test/1,2;sim\r\n;https://a.test/3;não\r\n", ""),
+        (
+            "a.csv",
+            "Site;Página;Rótulo\r\nA.test;https://a.test/1,2;sim\r\n;https://a.test/3;não\r\n",
+            "",
+        ),
         ("a.txt", "https://a.test/1,2\t1\nhttps://a.test/3\t0\n", ""),
         ("a.csv", "\"https://a.test/1,2\",pos\nhttps://a.test/3,neg\n", ""),
         ("a.txt", "\u{feff}# positive\n# a.test\na.test/1,2\n\n# Negative\na.test/3\n", ""),
@@ -138,5 +156,8 @@ fn a_warc_gives_its_html_pages_with_the_anchors_that_lead_to_them() {
     assert_eq!(rows(&folder, MANIFEST, columns), expected);
 
     assert!(folder.run("corpus import a.warc --out out").stderr.contains("model-labelled"));
-    assert_eq!(rows(&folder, MANIFEST, "label label_source"), ["0 model-labelled", "1 model-labelled"]);
+    assert_eq!(
+        rows(&folder, MANIFEST, "label label_source"),
+        ["0 model-labelled", "1 model-labelled"]
+    );
 }

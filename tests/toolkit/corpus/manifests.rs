@@ -115,7 +115,10 @@ fn flags_name_other_columns_and_the_positive_label() {
     folder.write("in.csv", manifest);
     let split = "split in.csv --out out.csv --url-column where --label-column Kind --positive";
     let warnings = folder.run(&format!("{split} anuncio")).stderr;
-    assert_eq!(rows(&folder, "out.csv", "site label"), ["a.test 1", "a.test 0", "b.test 1", "b.test 0"]);
+    assert_eq!(
+        rows(&folder, "out.csv", "site label"),
+        ["a.test 1", "a.test 0", "b.test 1", "b.test 0"]
+    );
     assert!(warnings.contains("1 row left out for want of a label (line 6)"), "{warnings}");
     assert!(warnings.contains("blog, lista"), "{warnings}");
     folder.refuses(&format!("{split} advert"), &["\"advert\"", "anuncio, blog, lista"]);

@@ -32,7 +32,9 @@ fn a_sound_corpus_is_counted_and_gets_no_warning() {
     std::fs::remove_file(folder.path("7.html")).unwrap();
     let output = folder.run("corpus stats . --sites");
     let text = output.stdout.split_whitespace().collect::<Vec<_>>().join(" ");
-    for part in ["pages 40 entities 20 others 20 sites 4", "unreadable 1", "c.test 10 25.0% 5 5", "No sign"] {
+    for part in
+        ["pages 40 entities 20 others 20 sites 4", "unreadable 1", "c.test 10 25.0% 5 5", "No sign"]
+    {
         assert!(text.contains(part), "no {part:?} in {text}");
     }
     assert!(output.stderr.contains("7.html: no such file"), "{}", output.stderr);
@@ -43,7 +45,9 @@ fn a_near_duplicate_across_the_split_is_found() {
     let (folder, _) = sound_corpus();
     folder.write("31.html", page('d', 1) + "again");
     let found = finding(&folder);
-    assert!(found.contains("Near-duplicates on both sides") && found.contains("1.html and 31.html"));
+    assert!(
+        found.contains("Near-duplicates on both sides") && found.contains("1.html and 31.html")
+    );
 }
 
 #[test]
@@ -52,7 +56,9 @@ fn a_template_is_a_leak_only_across_the_split() {
     folder.write("11.html", page('a', 11));
     assert!(folder.run("corpus stats .").stdout.contains("No sign"));
     folder.write("21.html", page('a', 21));
-    assert!(finding(&folder).contains("template on both sides of the split: (a.test, b.test, c.test)"));
+    assert!(
+        finding(&folder).contains("template on both sides of the split: (a.test, b.test, c.test)")
+    );
 }
 
 #[test]

@@ -155,7 +155,7 @@ impl<'a> Layout<'a> {
         };
         below
             .first()
-            .stored()
+            .copied()
             .or_else(of_source)
             .or_else(of_file)
             .ok_or("is in no folder that gives a label")

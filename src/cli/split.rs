@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use super::corpus::{CorpusArgs, parts_table};
 use super::terminal;
 use crate::corpus::split::{self, Scheme};
-use crate::corpus::{Corpus, Part, UNKNOWN_SITE, counted};
+use crate::corpus::{Part, UNKNOWN_SITE, counted};
 use crate::error::{Error, Result};
 
 /// Split a corpus for training and testing, never parting a site or a group

@@ -94,7 +94,8 @@ pub(super) fn plain_list(sheet: &Sheet) -> Vec<(usize, String)> {
 /// Whether a cell is meant as a URL or a path, unlike a title or the name of a column.
 fn is_location(cell: &str) -> bool {
     let word = cell.split_whitespace().next().unwrap_or_default();
-    has_scheme(word) || word.starts_with('/') || word == cell && word.contains(['.', '/'])
+    let is_url = has_scheme(word) || word.contains('/') && parse_url(word).is_some();
+    is_url || word.starts_with('/') || word == cell && word.contains(['.', '/'])
 }
 
 /// Pairs of an entity page's URL or path and its entity's id. With no ids, each page is an entity.

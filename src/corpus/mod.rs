@@ -140,17 +140,18 @@ impl Corpus {
         self.entries.par_iter().with_max_len(4).map(read_one).collect()
     }
 
-    /// SHA-256, in hexadecimal, of all that can change a result. Where the files lie plays no part.
+    /// A digest, in hexadecimal, of all that can change a result. Where the files lie plays no part.
     pub fn digest(&self) -> String {
         let of_entry = |entry: &Entry| {
             let url = entry.url.as_ref().map(Url::as_str);
             let part = entry.part.map(|part| part.to_string());
-            let facts =
-                serde_json::json!([url, entry.anchor, entry.label, entry.site, entry.group, part]);
             let page = entry.path.as_deref().and_then(|path| saved::read(path).ok());
-            Sha256::new_with_prefix(facts.to_string())
-                .chain_update(page.unwrap_or_default())
-                .finalize()
+            // A checksum tells of a changed page as well, and SHA-256 would take a seventh of a run.
+            let mut checksum = flate2::Crc::new();
+            checksum.update(&page.unwrap_or_default());
+            let page = (checksum.amount(), checksum.sum());
+            let Entry { anchor, label, site, group, .. } = entry;
+            Sha256::digest(serde_json::json!([url, anchor, label, site, group, part, page]).to_string())
         };
         let digests: Vec<_> = self.entries.par_iter().map(of_entry).collect();
         hex(&digests.iter().fold(Sha256::new(), Sha256::chain_update).finalize())

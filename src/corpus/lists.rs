@@ -5,7 +5,7 @@ use std::path::Path;
 use url::{Host, Url};
 
 use super::columns::{Column, Columns, is_among};
-use super::sheet::{Row, SEPARATORS, Sheet, cells_of};
+use super::sheet::{MAX_TITLE_LINES, Row, SEPARATORS, Sheet, cells_of};
 use crate::error::{Error, Result};
 
 /// An HTTP(S) URL as people type it. With no scheme, a domain gets HTTPS and an address gets HTTP.
@@ -85,7 +85,8 @@ pub(super) fn table_in(
 pub(super) fn plain_list(sheet: &Sheet) -> Vec<(usize, String)> {
     let item = |line: &str| {
         let line = line.split(" #").next().unwrap_or(line).trim_matches([',', ';', '\t', ' ']);
-        cells_of(line, b'\t').into_iter().next().filter(|cell| !cell.starts_with('#'))
+        let cell = line.split('\t').next()?.trim().trim_matches('"');
+        (!cell.is_empty() && !cell.starts_with('#')).then(|| cell.to_owned())
     };
     let items = sheet.lines().filter_map(|(number, line)| Some((number, item(line)?)));
     items.skip_while(|(_, item)| !is_location(item)).collect()
@@ -101,41 +102,46 @@ fn is_location(cell: &str) -> bool {
 /// Pairs of an entity page's URL or path and its entity's id. With no ids, each page is an entity.
 pub fn read_truth(path: &Path) -> Result<Vec<(String, String)>> {
     let sheet = Sheet::read(path)?;
-    let rows_by = |separator| {
-        let is_row = |line: &str| {
-            !line.starts_with('#')
-                && cells_of(line, separator).first().is_some_and(|c| is_location(c))
-        };
-        match sheet.lines().find(|(_, line)| is_row(line)) {
-            Some((first, _)) => sheet.rows_from(first, separator),
-            None => Ok(Vec::new()),
-        }
-    };
-    // No URL holds a tab. Any other separator must part most rows to be taken for one.
-    let parted = SEPARATORS.into_iter().chain([b' ']).find_map(|separator| {
-        let mut rows = rows_by(separator).ok()?;
-        if separator == b' ' {
-            rows.iter_mut().for_each(|row| row.cells.retain(|cell| !cell.is_empty()));
-        }
-        let pairs = rows.iter().filter(|row| row.cells.len() > 1).count();
-        (pairs * 2 > rows.len() || separator == b'\t' && pairs > 0).then_some((separator, rows))
+    let layouts = [0, 1].into_iter().flat_map(|column| {
+        SEPARATORS.into_iter().chain([b' ']).map(move |separator| (separator, column))
     });
-    let Some((separator, rows)) = parted else {
-        let rows = rows_by(b'\t')?;
-        if rows.is_empty() {
-            let problem = "lists no page; write a URL or path, a tab and an id on each line";
-            return Err(Error::in_file(path, problem));
+    for (separator, column) in layouts {
+        let Ok(rows) = rows_with_pages(&sheet, separator, column) else { continue };
+        // No URL holds a tab. Any other separator must part most rows to be taken for one.
+        let pairs = rows.iter().filter(|row| row.cells.len() > 1).count();
+        if pairs * 2 <= rows.len() && (separator != b'\t' || pairs == 0) {
+            continue;
         }
-        return Ok(rows.iter().map(|row| (row.cells[0].clone(), row.cells[0].clone())).collect());
+        let width = rows.iter().map(|row| row.cells.len()).min().unwrap_or_default().max(2);
+        let pair = |row: &Row| match (row.cell(column), row.cell(1 - column)) {
+            (Some(page), Some(id)) if separator == b'\t' || row.cells.len() == width => {
+                Ok((page.to_owned(), id.to_owned()))
+            }
+            _ => Err(Error::at_line(path, row.line, "expected a URL or path, a tab and an id")),
+        };
+        return rows.iter().map(pair).collect();
+    }
+    let rows = rows_with_pages(&sheet, b'\t', 0)?;
+    if rows.is_empty() {
+        let problem = "lists no page; write a URL or path, a tab and an id on each line";
+        return Err(Error::in_file(path, problem));
+    }
+    Ok(rows.iter().map(|row| (row.cells[0].clone(), row.cells[0].clone())).collect())
+}
+
+/// The rows from the first that has a page in `column`, which passes over a title and a header.
+fn rows_with_pages(sheet: &Sheet, separator: u8, column: usize) -> Result<Vec<Row>> {
+    let has_page = |line: &str| {
+        !line.starts_with('#')
+            && cells_of(line, separator).get(column).is_some_and(|c| is_location(c))
     };
-    let width = rows.iter().map(|row| row.cells.len()).min().unwrap_or_default().max(2);
-    let pair = |row: &Row| match (row.cell(0), row.cell(1)) {
-        (Some(page), Some(id)) if separator == b'\t' || row.cells.len() == width => {
-            Ok((page.to_owned(), id.to_owned()))
-        }
-        _ => Err(Error::at_line(path, row.line, "expected a URL or path, a tab and an entity id")),
-    };
-    rows.iter().map(pair).collect()
+    let mut lines = sheet.lines().take(MAX_TITLE_LINES);
+    let Some((first, _)) = lines.find(|(_, line)| has_page(line)) else { return Ok(Vec::new()) };
+    let mut rows = sheet.rows_from(first, separator)?;
+    if separator == b' ' {
+        rows.iter_mut().for_each(|row| row.cells.retain(|cell| !cell.is_empty()));
+    }
+    Ok(rows)
 }
 
 #[cfg(test)]
@@ -188,6 +194,7 @@ mod tests {
             "/a,b\t7\nhttp://c.test/\tx\n",
             "\u{feff}True entities\r\nurl;id\r\n/a,b;7\r\n;\r\nhttp://c.test/;x",
             "# checked\n\"/a,b\",7\nhttp://c.test/,x\n",
+            "id\turl\n7\t/a,b\nx\thttp://c.test/\n",
             "/a,b   7\nhttp://c.test/ x\n",
         ] {
             assert_eq!(with_file(text, read_truth).unwrap(), pairs, "{text}");

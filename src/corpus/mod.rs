@@ -151,7 +151,9 @@ impl Corpus {
             checksum.update(&page.unwrap_or_default());
             let page = (checksum.amount(), checksum.sum());
             let Entry { anchor, label, site, group, .. } = entry;
-            Sha256::digest(serde_json::json!([url, anchor, label, site, group, part, page]).to_string())
+            Sha256::digest(
+                serde_json::json!([url, anchor, label, site, group, part, page]).to_string(),
+            )
         };
         let digests: Vec<_> = self.entries.par_iter().map(of_entry).collect();
         hex(&digests.iter().fold(Sha256::new(), Sha256::chain_update).finalize())

@@ -7,7 +7,7 @@ use crate::{files, text};
 
 const MAX_BYTES: usize = 256 << 20;
 /// Lines searched for a header, past titles and notes.
-const MAX_TITLE_LINES: usize = 100;
+pub const MAX_TITLE_LINES: usize = 100;
 pub const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b'|'];
 
 pub struct Sheet {
@@ -62,6 +62,7 @@ impl Sheet {
         let mut rows = self.rows_from(line + 1, separator)?;
         // Files that were joined end to end repeat their header.
         rows.retain(|row| row.cells != names);
+        rows.pop_if(|row| is_total(&row.cells));
         Ok(Some(Table { header: Row { line, cells: names }, rows }))
     }
 
@@ -126,6 +127,12 @@ fn tidy(record: &csv::StringRecord) -> Vec<String> {
 /// Pasted text brings zero-width spaces and byte order marks along.
 fn trim(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}'))
+}
+
+/// A spreadsheet's last row may sum the others.
+fn is_total(cells: &[String]) -> bool {
+    let first = cells.iter().find(|cell| !cell.is_empty()).map(|cell| key(cell));
+    matches!(first.as_deref(), Some("total" | "totals" | "totais" | "totalgeral" | "grandtotal"))
 }
 
 /// `#` alone heads a column of row numbers, and `#1 flat.html` may be a file.

@@ -84,6 +84,9 @@ pub fn run(args: Args) -> Result<()> {
         }
         importer.finish()?
     };
+    if args.truth.is_some() && imported.corpus.entries.iter().all(|e| e.label == Some(false)) {
+        terminal::warn("--truth names none of these pages; check that it is for the same site");
+    }
     report(&imported, out)
 }
 

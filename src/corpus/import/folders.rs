@@ -8,7 +8,7 @@ use crate::corpus::columns::is_among;
 use crate::corpus::labels::{meaning, meaning_of_name, spelling};
 use crate::corpus::manifest::{side, site_name};
 use crate::corpus::saved::absolute;
-use crate::corpus::{Entry, parse_url, saved};
+use crate::corpus::{Entry, Part, parse_url, saved};
 use crate::error::{Error, Result};
 use crate::page::site_of;
 
@@ -37,6 +37,7 @@ impl Importer<'_> {
         let top = top.unwrap_or(Path::new(""));
         let paths: Vec<_> = pages.iter().map(|page| relative_to(top, &inside(page))).collect();
         let layout = Layout::of(&paths, self.settings.open.positive.as_deref());
+        let own_side = side_of_source(&root);
         let (mut entries, mut folders) = (Vec::new(), Vec::new());
         for (page, path) in pages.into_iter().zip(&paths) {
             match self.settings.label.map_or_else(|| layout.label(path), Ok) {
@@ -48,8 +49,8 @@ impl Importer<'_> {
                         part: folders_of(path)
                             .iter()
                             .skip(1)
-                            .chain(&path[..1])
-                            .find_map(|name| side(name)),
+                            .find_map(|name| side(name))
+                            .or(own_side),
                         notes: vec![("imported_from".into(), path.join("/"))],
                         ..Entry::bare(page)
                     });
@@ -96,6 +97,14 @@ fn with_sites(
     })
 }
 
+/// A source named `test` is a side of a split only if the other side lies beside it.
+fn side_of_source(source: &Path) -> Option<Part> {
+    let side_of = |path: &Path| side(path.file_name()?.to_str()?);
+    let own = side_of(source)?;
+    let mut neighbours = source.parent()?.read_dir().ok()?.flatten();
+    neighbours.any(|file| side_of(&file.path()).is_some_and(|other| other != own)).then_some(own)
+}
+
 fn relative_to(top: &Path, path: &Path) -> Vec<String> {
     let names = path.strip_prefix(top).unwrap_or(path).iter();
     names.map(|name| name.to_string_lossy().into_owned()).collect()
@@ -108,38 +117,45 @@ fn folders_of(path: &[String]) -> &[String] {
 /// What the names in a tree of pages stand for. A path is a list of names, from the source's own.
 struct Layout<'a> {
     positive: Option<&'a str>,
-    /// The folders inside each folder.
-    children: BTreeMap<&'a [String], BTreeSet<&'a str>>,
-    /// The depths at which some folder is named as `positive`.
-    positive_depths: BTreeSet<usize>,
+    /// The names of the folders at each depth.
+    levels: Vec<BTreeSet<&'a str>>,
+    /// The depths at which every folder's name is a label.
+    label_depths: Vec<usize>,
 }
 
 impl<'a> Layout<'a> {
     fn of(paths: &'a [Vec<String>], positive: Option<&'a str>) -> Self {
-        let mut layout =
-            Self { positive, children: BTreeMap::new(), positive_depths: BTreeSet::new() };
-        for path in paths {
-            for (depth, name) in folders_of(path).iter().enumerate() {
-                layout.children.entry(&path[..depth]).or_default().insert(name);
-                if positive.is_some_and(|positive| spelling(positive) == spelling(name)) {
-                    layout.positive_depths.insert(depth);
-                }
-            }
+        let mut levels = Vec::<BTreeSet<_>>::new();
+        for (depth, name) in paths.iter().flat_map(|path| folders_of(path).iter().enumerate()) {
+            levels.resize_with(levels.len().max(depth + 1), BTreeSet::new);
+            levels[depth].insert(name.as_str());
         }
-        layout
+        let has_words = levels.iter().skip(1).flatten().any(|name| meaning_of_name(name).is_some());
+        let holds_labels = |names: &BTreeSet<&str>| match positive {
+            Some(positive) => names.iter().any(|name| spelling(name) == spelling(positive)),
+            // `1` and `no` are labels only beside their opposites, and for want of plainer ones.
+            None => {
+                let meanings: BTreeSet<_> = names.iter().map(|name| meaning(name)).collect();
+                !has_words && meanings == [Some(false), Some(true)].into()
+            }
+        };
+        let mut label_depths: Vec<_> =
+            (0..levels.len()).filter(|&at| holds_labels(&levels[at])).collect();
+        if positive.is_some() && label_depths.is_empty() {
+            // Another source is the entities' folder.
+            label_depths.push(0);
+        }
+        Self { positive, levels, label_depths }
     }
 
     /// The label that the folder at `depth` of `path` gives.
     fn label_at(&self, path: &[String], depth: usize) -> Option<bool> {
         let name = &path[depth];
-        if let Some(positive) = self.positive {
-            let is_label = self.positive_depths.contains(&depth)
-                || depth == 0 && self.positive_depths.is_empty();
-            return is_label.then(|| spelling(positive) == spelling(name));
+        match (self.positive, self.label_depths.contains(&depth)) {
+            (Some(positive), is_label) => is_label.then(|| spelling(positive) == spelling(name)),
+            (None, true) => meaning(name),
+            (None, false) => meaning_of_name(name),
         }
-        // `1` and `no` are labels only where their neighbours are too.
-        let among_labels = self.children[&path[..depth]].iter().all(|name| meaning(name).is_some());
-        meaning_of_name(name).or(meaning(name).filter(|_| among_labels))
     }
 
     fn label(&self, path: &[String]) -> Result<bool, &'static str> {
@@ -167,12 +183,8 @@ impl<'a> Layout<'a> {
         let folders = folders_of(path);
         let is_free = |&at: &usize| self.label_at(path, at).is_none() && side(&path[at]).is_none();
         let free = || (0..folders.len()).filter(is_free);
-        let has_namesakes_only = |at: usize| {
-            let at_depth = self.children.iter().filter(|(parent, _)| parent.len() == at);
-            at_depth.flat_map(|(_, names)| names).all(|name| *name == path[at])
-        };
         let domain = free().find(|&at| parse_url(&path[at]).is_some());
-        let at = domain.or_else(|| free().find(|&at| !has_namesakes_only(at)))?;
+        let at = domain.or_else(|| free().find(|&at| self.levels[at].len() > 1))?;
         Some(&path[at])
     }
 }

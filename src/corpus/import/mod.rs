@@ -104,6 +104,14 @@ impl<'a> Importer<'a> {
     /// Downloads what is wanted, and writes the manifest. Rows of earlier imports stay, but for
     /// those that this one brings again.
     pub fn finish(mut self) -> Result<Imported> {
+        let mut entries = self.entries.iter().chain(self.wanted.iter().map(|(entry, _)| entry));
+        if let Some(positive) = &self.settings.open.positive
+            && !entries.any(|entry| entry.label == Some(true))
+        {
+            let problem =
+                format!("no folder has the name {positive:?} that --positive gives; check it");
+            return Err(Error::input(problem));
+        }
         let failed_downloads = self.download()?;
         let mut seen = HashSet::new();
         self.entries

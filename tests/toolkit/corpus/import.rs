@@ -35,6 +35,12 @@ fn folders_give_labels_sites_and_sides_in_any_order() {
             ["(unknown) 0 -", "(unknown) 1 -"],
         ),
         (["neg/a.com/1.html", "pos/a.com/1.html"], "neg pos", ["a.com 0 -", "a.com 1 -"]),
+        (["test/a/neg/1.html", "test/b/pos/1.html"], "test", ["a 0 -", "b 1 -"]),
+        (
+            ["test/a.com/neg/1", "train/b.com/pos/1"],
+            "test train",
+            ["a.com 0 test", "b.com 1 train"],
+        ),
         (["in/a/neg1.html", "in/b/pos1.html"], "in", ["a 0 -", "b 1 -"]),
         (["in/a/1.html", "in/b/1.html"], "in --label 1", ["a 1 -", "b 1 -"]),
     ] {
@@ -99,6 +105,7 @@ fn imports_add_up_and_never_double() {
     }
     assert_eq!(rows(&folder, MANIFEST, "site label"), ["b.com 0", "a.com 1"]);
     folder.refuses("corpus import unsorted --out out", &["--label"]);
+    folder.refuses("corpus import a.com --positive flats --out out", &["\"flats\""]);
     folder.refuses("corpus import out --out out", &["another --out"]);
     assert_eq!(rows(&folder, MANIFEST, "site").len(), 2);
 }

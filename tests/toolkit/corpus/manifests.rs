@@ -48,6 +48,7 @@ fn saved_somehow(rng: &mut ChaCha8Rng) -> Vec<u8> {
         text += &line([&path.replace('/', slash), url, anchor, label]);
         text += &line([""; 4]).repeat(rng.gen_range(0..2));
     }
+    text += &line(["Total", "", "", "2"]).repeat(usize::from(order[0] == 0));
     match encoding {
         "bom" => format!("\u{feff}{text}").into(),
         "utf-16" => format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),

@@ -22,13 +22,13 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Command {
     Import(Box<import::Args>),
-    Stats(stats::Args),
+    Stats(Box<stats::Args>),
 }
 
 pub fn run(args: Args) -> Result<()> {
     match args.command {
         Command::Import(args) => import::run(*args),
-        Command::Stats(args) => stats::run(args),
+        Command::Stats(args) => stats::run(*args),
     }
 }
 

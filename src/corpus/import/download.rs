@@ -66,7 +66,7 @@ impl Importer<'_> {
             }
             Ok::<_, Error>(failures)
         };
-        let sites = stream::iter(by_site.values()).map(|urls| fetch_site(urls));
+        let sites = stream::iter(by_site.values()).map(&fetch_site);
         let failures = runtime.block_on(sites.buffer_unordered(SITES_AT_ONCE).try_concat())?;
         Ok(failures.into_iter().collect())
     }

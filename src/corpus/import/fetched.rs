@@ -26,8 +26,10 @@ pub struct Fetched {
 pub struct Judge<'a> {
     /// For the `label_source` column.
     pub name: &'static str,
-    pub is_entity: Box<dyn Fn(&Url, &Page) -> bool + Sync + 'a>,
+    pub is_entity: Box<IsEntity<'a>>,
 }
+
+type IsEntity<'a> = dyn Fn(&Url, &Page) -> bool + Sync + 'a;
 
 pub fn is_warc(path: &Path) -> bool {
     saved::extension(path) == "warc"

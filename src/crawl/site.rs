@@ -242,7 +242,7 @@ impl SiteCrawl {
             }
             links.push((target, sighting));
         }
-        self.verdicts.note_links(page, &links);
+        self.verdicts.note_links(link, &links);
         if let Some(guards) = &mut self.guards {
             guards.learn(&self.graph, page, &reading.wording, &links);
         }

@@ -42,6 +42,8 @@ struct Address {
     /// Its longest number, and the pattern around that.
     id: Option<u64>,
     pattern: u64,
+    /// Its last segment and query.
+    name: u64,
 }
 
 /// The least hashes of a set: enough to estimate how much of it another set holds.
@@ -90,6 +92,7 @@ impl Address {
             stems: shorter.chain(plainer).collect(),
             id: numbers.max_by_key(|number| number.len()).map(|number| hash(("id", number))),
             pattern: hash(address::pattern(url)),
+ name: hash((segments.last(), &pairs)),
         }
     }
 }
@@ -102,7 +105,7 @@ impl Identity {
         let after_heading = own.find(heading).map_or(&*own, |at| &own[at..]);
         let first_price = prices(after_heading).next().map(|amount| hash(&after_heading[amount]));
         let declared = page.declared.canonical.as_ref().or(page.declared.og_url.as_ref());
-        let nowhere = || Address { whole: 0, stems: [].into(), id: None, pattern: 0 };
+        let nowhere = || Address { whole: 0, stems: [].into(), id: None, pattern: 0, name: 0 };
         Self {
             exact: (own.len() >= MIN_OWN_BYTES).then(|| hash((&page.title, heading, &own))),
             address: page.url.as_ref().map_or_else(nowhere, Address::of),
@@ -120,10 +123,19 @@ impl Identity {
     }
 
     fn is_same(&self, other: &Self) -> bool {
-        if self.exact.is_some() && self.exact == other.exact {
+        let (a, b) = (&self.address, &other.address);
+        let extends = a.stems.contains(&b.whole) || b.stems.contains(&a.whole);
+        // A shop may list two things under one description; it then calls each page canonical.
+        let are_declared_apart = self.is_canonical() && other.is_canonical() && a.pattern == b.pattern && a.whole != b.whole && a.name != b.name && !extends;
+        if self.exact.is_some() && self.exact == other.exact && !are_declared_apart {
             return true;
         }
-        let (a, b) = (&self.address, &other.address);
+        let is_declared = self.canonical == Some(b.whole) || other.canonical == Some(a.whole);
+        let shares_id = a.id.is_some() && a.id == b.id;
+        // Some sites declare their home page for all, but hardly a page with the same number.
+        if is_declared && shares_id && self.title.overlap(&other.title) >= 0.5 {
+            return true;
+        }
         let headings_agree =
             self.heading.share_in(&other.title).min(other.heading.share_in(&self.title)) >= 0.75;
         let prices_clash = self.first_price.zip(other.first_price).is_some_and(|(a, b)| a != b);
@@ -133,12 +145,11 @@ impl Identity {
         let numbers = self.numbers.overlap(&other.numbers);
         // Many sites declare `/detail.php` for every `/detail.php?id=`, so only the page that a
         // canonical link names can vouch for it.
-        if a.whole == b.whole || self.canonical == Some(b.whole) || other.canonical == Some(a.whole)
+        if a.whole == b.whole || is_declared
         {
             return numbers >= 0.5;
         }
-        let extends = a.stems.contains(&b.whole) || b.stems.contains(&a.whole);
-        let same_id = a.id.is_some() && a.id == b.id && a.pattern != b.pattern;
+        let same_id = shares_id && a.pattern != b.pattern;
         let same_canonical = self.canonical.is_some() && self.canonical == other.canonical;
         let needed = if extends || same_id { 0.85 } else { 1.0 };
         (extends || same_id || same_canonical)

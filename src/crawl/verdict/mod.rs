@@ -1,8 +1,9 @@
 //! Which pages are entities, and which are the same entity. Every strategy has this one detector.
 
 mod copies;
+mod layouts;
 mod penalties;
-mod templates;
+pub mod templates;
 
 use sha2::{Digest, Sha256};
 use url::Url;
@@ -15,7 +16,7 @@ use crate::names::named_enum;
 use copies::Copies;
 pub use copies::Identity;
 pub use penalties::Penalties;
-pub use templates::Skeleton;
+pub use layouts::Skeleton;
 use templates::Templates;
 
 named_enum! {
@@ -64,9 +65,9 @@ impl Verdicts {
         (page, self.run.detector == Detector::Templates && self.templates.add(graph, page, reading))
     }
 
-    pub fn note_links(&mut self, page: PageId, links: &[(LinkId, &Sighting)]) {
+    pub fn note_links(&mut self, own: LinkId, links: &[(LinkId, &Sighting)]) {
         if self.run.detector == Detector::Templates {
-            self.templates.note_links(page, links);
+            self.templates.note_links(own, links);
         }
     }
 

@@ -35,6 +35,11 @@ impl Beliefs {
             .sum()
     }
 
+    /// The variance of `shift`.
+    pub fn doubt(&self, traits: impl Iterator<Item = (Trait, f32)>) -> f64 {
+        traits.map(|(name, prior)| 1.0 / (1.0 / f64::from(prior) + self.weights.get(name as usize).map_or(0.0, |weight| weight.evidence))).sum()
+    }
+
     /// One step of Laplace's approximation, for an `outcome` from 0 to 1.
     pub fn learn(
         &mut self,

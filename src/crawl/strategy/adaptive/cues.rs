@@ -31,6 +31,8 @@ pub struct Cues {
     pub is_specific: bool,
     /// Its path as a folder, and the folders that it is in.
     pub folders: Vec<u64>,
+    /// Its longest number, if that is long enough to name one thing.
+    pub id: Option<u64>,
 }
 
 impl Cues {
@@ -48,6 +50,8 @@ impl Cues {
         let mut words: Vec<u64> = all.take(MAX_WORDS).map(hash).collect();
         words.sort_unstable();
         words.dedup();
+        let numbers = tokens(&link.url[url::Position::BeforePath..]).filter(|token| is_number(token));
+        let id = numbers.max_by_key(|number| number.len()).filter(|number| number.len() >= 4);
         let mut folders = vec![0];
         for segment in &segments {
             folders.push(hash((folders.last(), address::without_ending(segment))));
@@ -59,6 +63,7 @@ impl Cues {
                 + index_words(&folder) / 2.0,
             is_specific: has_id || length > 3,
             folders,
+            id: id.map(hash),
         }
     }
 }

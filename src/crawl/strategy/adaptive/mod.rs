@@ -34,7 +34,9 @@ const MAX_HISTORY: usize = 2_000;
 struct Candidate {
     /// From its URL and anchor, each with its prior variance.
     traits: Box<[(Trait, f32)]>,
-    folder: u64,
+        folder: u64,
+    /// If an entity has one of these, the link is likely another view of it.
+    kin: [u64; 3],
     /// Log-odds of an entity, and of an index, from its URL and anchor.
     promise: [f32; 2],
     view: View,
@@ -64,7 +66,9 @@ pub struct Adaptive {
     /// For each page, the links that it was the first to show, and how much they were worth.
     pages: Vec<(std::ops::Range<LinkId>, f64)>,
     /// The folders that hold entities, with how many.
-    entity_folders: FxHashMap<u64, u32>,
+        entity_folders: FxHashMap<u64, u32>,
+    /// Each entity's path and number, with the shape of its URL.
+    entity_kin: FxHashMap<u64, Trait>,
     /// The next choices, best last.
     plan: Vec<LinkId>,
     /// Requests in a row that went as expected, and since the models were rebuilt.
@@ -85,6 +89,7 @@ impl Adaptive {
             history: Vec::new(),
             pages: Vec::new(),
             entity_folders: FxHashMap::default(),
+ entity_kin: FxHashMap::default(),
             plan: Vec::new(),
             quiet: 0,
             since_rebuilt: 0,
@@ -126,9 +131,10 @@ impl Adaptive {
         let view = self.view(graph, id, traits[0].0, sighting);
         self.candidates.resize(self.candidates.len().max(id + 1), None);
         let folder = cues.folders[cues.folders.len() - 1];
+        let kin = [folder, cues.folders[cues.folders.len().saturating_sub(2)], cues.id.unwrap_or(0)];
         let promise = promise.map(|odds| odds as f32);
         self.candidates[id] =
-            Some(Candidate { traits: traits.into(), folder, promise, view, is_pooled: false });
+            Some(Candidate { traits: traits.into(), folder, kin, promise, view, is_pooled: false });
     }
 
     fn view(
@@ -152,6 +158,7 @@ impl Adaptive {
                     Region::Frame => k("e_frame", -1.0),
                 };
             promise[0] = shown * self.weight(Part::Previews);
+ promise[1] = k("h_frame", 0.0) * f64::from(sighting.region == Region::Frame) + k("h_ent", 0.0) * f64::from(graph.pages[page].is_entity && sighting.region == Region::Main);
             if sighting.is_pager && self.weight(Part::Pagers) > 0.0 {
                 let number =
                     address::page_number(&graph.links[id].url).or(sighting.anchor.parse().ok());
@@ -209,7 +216,10 @@ impl Adaptive {
 
     /// Log-odds of an entity and of an index, before what the traits have earned.
     fn priors(&self, link: &Candidate, view: &View) -> [f64; 2] {
-        let [gives, mut reveals] = [0, 1].map(|at| f64::from(link.promise[at] + view.promise[at]));
+        let [mut gives, mut reveals] = [0, 1].map(|at| f64::from(link.promise[at] + view.promise[at]));
+        if link.kin.iter().any(|key| self.entity_kin.get(key).is_some_and(|shape| *shape != link.traits[0].0)) {
+            gives -= k("e_kin", 3.0);
+        }
         if let Some(page) = view.follows {
             let shown = self.pages.get(page).map_or(0.0, |(_, worth)| *worth);
             reveals =
@@ -232,8 +242,13 @@ impl Adaptive {
     /// An entity in sight is worth more than any index, which only shows where more are.
     fn worth(&self, link: &Candidate, view: &View) -> f64 {
         let [gives, reveals] = self.chances(link, view);
-        gives
-            + (1.0 - gives * k("w_mix", 0.7))
+        let traits = || link.traits.iter().chain(&view.traits).copied();
+        let reveals = sigmoid(logit(reveals) + k("ucb", 0.0) * self.reveals.doubt(traits()).sqrt() + k("h_lift", 0.0));
+        let size = self.pools.get(&view.traits[0].0).map_or(1, BTreeSet::len).min(50) as f64;
+ let untried = self.gives.doubt(view.traits[..1].iter().copied()) / k("v_pool", 1.0);
+ let gives = sigmoid(logit(gives) + k("e_many", 0.0) * size.ln() * untried * untried);
+ let reveals = sigmoid(logit(reveals) + k("h_many", 0.0) * size.ln() * untried * untried);
+        gives + (1.0 - gives * k("w_mix", 0.7))
                 * k("w_hub", 0.7)
                 * reveals
                 * self.weight(Part::Reveals)
@@ -256,7 +271,7 @@ impl Adaptive {
                 None => {}
             }
         }
-        let entities = entities + k("r_second", 0.5) * f64::min(index, 3.0);
+        let entities = entities + k("r_links", 0.0) * (self.pages[page].0.len() as f64).min(50.0) + k("r_second", 0.5) * f64::min(index, 3.0);
         entities / (entities + k("r_half", 2.0))
     }
 
@@ -283,7 +298,8 @@ impl Adaptive {
             return;
         }
         let traits = link.traits.iter().chain(&link.view.traits).copied();
-        self.reveals.learn(self.priors(link, &link.view)[1], traits, revealed);
+        let traits = traits.map(|(name, variance)| (name, variance * k("v_r", 1.0) as f32));
+ self.reveals.learn(self.priors(link, &link.view)[1], traits, revealed);
     }
 
     fn learn(&mut self, graph: &Graph, chosen: LinkId, page: Option<PageId>) {
@@ -295,7 +311,11 @@ impl Adaptive {
             .map_or(0.0, |link| self.chances(link, &link.view)[0]);
         self.history.push((chosen, page));
         if let Some(page) = page.filter(|&page| graph.is_new_entity(page)) {
-            let folders = Cues::of(graph.link_of(page)).folders;
+            let Cues { folders, id, .. } = Cues::of(graph.link_of(page));
+            if let Some(Some(link)) = self.candidates.get(chosen) {
+                let kin = [folders[folders.len() - 1], id.unwrap_or(0)].into_iter().filter(|key| *key != 0);
+                kin.for_each(|key| { self.entity_kin.entry(key).or_insert(link.traits[0].0); });
+            }
             folders[..folders.len() - 1]
                 .iter()
                 .for_each(|folder| *self.entity_folders.entry(*folder).or_default() += 1);

@@ -40,7 +40,3 @@ fn logit(probability: f64) -> f64 {
 fn sigmoid(logit: f64) -> f64 {
     1.0 / (1.0 + (-logit).exp())
 }
-
-fn knob(_: &str, value: f64) -> f64 {
-    value
-}

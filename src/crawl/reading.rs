@@ -54,6 +54,7 @@ pub struct Sighting {
     pub is_preview: bool,
     pub near_price: bool,
     pub is_pager: bool,
+    pub is_nofollow: bool,
 }
 
 impl Reading {
@@ -117,6 +118,7 @@ impl Sighting {
             near_price: near
                 .is_some_and(|text| first_price(text.start).is_some_and(|at| *at < text.end)),
             is_pager: region != Region::Card && is_pager(link),
+            is_nofollow: link.is_nofollow,
         }
     }
 
@@ -132,6 +134,7 @@ impl Sighting {
         self.is_preview |= other.is_preview;
         self.near_price |= other.near_price;
         self.is_pager |= other.is_pager;
+        self.is_nofollow &= other.is_nofollow;
     }
 }
 

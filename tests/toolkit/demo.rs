@@ -6,7 +6,13 @@ use crate::support::Folder;
 fn the_demo_runs_the_whole_chain_and_its_learners_and_strategies_differ() {
     let folder = Folder::new();
     let printed = folder.run("demo").stdout;
-    for word in ["simple-logistic", "adaptive", "bfs (baseline)", "generated", "garimpo-demo/crawl/report.html"] {
+    for word in [
+        "simple-logistic",
+        "adaptive",
+        "bfs (baseline)",
+        "generated",
+        "garimpo-demo/crawl/report.html",
+    ] {
         assert!(printed.contains(word), "no {word} in {printed}");
     }
     let results = folder.json("garimpo-demo/eval/metrics.json")["results"].take();
@@ -17,7 +23,10 @@ fn the_demo_runs_the_whole_chain_and_its_learners_and_strategies_differ() {
     let totals = folder.json("garimpo-demo/crawl/summary.json")["totals"].take();
     let [adaptive, bfs] = [0, 2].map(|run| totals[run]["requests_to_90"].as_f64().unwrap());
     assert!(adaptive < 0.6 * bfs, "{adaptive} against {bfs}");
-    assert!(totals[0]["recall"].as_f64() > Some(0.95) && totals[0]["precision"].as_f64() > Some(0.9), "{totals}");
+    assert!(
+        totals[0]["recall"].as_f64() > Some(0.95) && totals[0]["precision"].as_f64() > Some(0.9),
+        "{totals}"
+    );
 }
 
 #[test]

@@ -92,7 +92,7 @@ impl Address {
             stems: shorter.chain(plainer).collect(),
             id: numbers.max_by_key(|number| number.len()).map(|number| hash(("id", number))),
             pattern: hash(address::pattern(url)),
- name: hash((segments.last(), &pairs)),
+            name: hash((segments.last(), &pairs)),
         }
     }
 }
@@ -126,7 +126,12 @@ impl Identity {
         let (a, b) = (&self.address, &other.address);
         let extends = a.stems.contains(&b.whole) || b.stems.contains(&a.whole);
         // A shop may list two things under one description; it then calls each page canonical.
-        let are_declared_apart = self.is_canonical() && other.is_canonical() && a.pattern == b.pattern && a.whole != b.whole && a.name != b.name && !extends;
+        let are_declared_apart = self.is_canonical()
+            && other.is_canonical()
+            && a.pattern == b.pattern
+            && a.whole != b.whole
+            && a.name != b.name
+            && !extends;
         if self.exact.is_some() && self.exact == other.exact && !are_declared_apart {
             return true;
         }
@@ -145,8 +150,7 @@ impl Identity {
         let numbers = self.numbers.overlap(&other.numbers);
         // Many sites declare `/detail.php` for every `/detail.php?id=`, so only the page that a
         // canonical link names can vouch for it.
-        if a.whole == b.whole || is_declared
-        {
+        if a.whole == b.whole || is_declared {
             return numbers >= 0.5;
         }
         let same_id = shares_id && a.pattern != b.pattern;

@@ -5,11 +5,13 @@ use rustc_hash::FxHashMap;
 use crate::crawl::graph::{PageId, PatternId};
 use crate::crawl::hash;
 use crate::page::{Layout, Page, Region};
-use crate::crawl::knob as k;
 
 const MAX_PARTS: usize = 512;
 /// Past this many groups, a page that fits none joins the nearest.
 const MAX_GROUPS: usize = 256;
+/// The likeness that puts two pages in one group; less will do if their URLs have one pattern.
+const ALIKE: f32 = 0.8;
+const ALIKE_IN_PATTERN: f32 = 0.5;
 
 /// The kinds of element that a page's main part is built of, as sorted hashes.
 #[derive(Debug, Clone)]
@@ -17,10 +19,17 @@ pub struct Skeleton(Box<[u32]>);
 
 impl Skeleton {
     pub fn of(page: &Page, layout: &Layout) -> Self {
-        let main = page.elements.iter().zip(&layout.regions).filter(|(_, region)| **region == Region::Main);
+        let main = page
+            .elements
+            .iter()
+            .zip(&layout.regions)
+            .filter(|(_, region)| **region == Region::Main);
         // The body's classes often name the page.
         let kind = |at: usize| (at > 0).then(|| page.elements[at].kind());
-        let mut parts: Vec<u32> = main.skip(1).map(|(element, _)| hash((element.parent.and_then(kind), element.kind())) as u32).collect();
+        let mut parts: Vec<u32> = main
+            .skip(1)
+            .map(|(element, _)| hash((element.parent.and_then(kind), element.kind())) as u32)
+            .collect();
         parts.sort_unstable();
         parts.dedup();
         parts.truncate(MAX_PARTS);
@@ -51,12 +60,17 @@ pub struct Layouts {
 
 impl Layouts {
     pub fn add(&mut self, skeleton: &Skeleton, pattern: PatternId) {
-        let build = *self.build_ids.entry(hash((&skeleton.0, pattern))).or_insert(self.builds.len());
+        let build =
+            *self.build_ids.entry(hash((&skeleton.0, pattern))).or_insert(self.builds.len());
         if build == self.builds.len() {
-            let mut parts: Box<[u32]> = skeleton.0.iter().map(|part| {
-                let next = self.part_ids.len() as u32;
-                *self.part_ids.entry(*part).or_insert(next)
-            }).collect();
+            let mut parts: Box<[u32]> = skeleton
+                .0
+                .iter()
+                .map(|part| {
+                    let next = self.part_ids.len() as u32;
+                    *self.part_ids.entry(*part).or_insert(next)
+                })
+                .collect();
             parts.sort_unstable();
             self.weights.resize(self.part_ids.len(), 1.0);
             self.builds.push(Build { parts, pattern, pages: 0, group: 0 });
@@ -81,7 +95,10 @@ impl Layouts {
             build.parts.iter().for_each(|&part| pages_with[part as usize] += build.pages);
         }
         for (part, weight) in self.weights.iter_mut().enumerate() {
-            let common = f32::min(groups_with[part] as f32 / (self.leaders.len() + 1) as f32, pages_with[part] as f32 / self.build_of.len() as f32);
+            let common = f32::min(
+                groups_with[part] as f32 / (self.leaders.len() + 1) as f32,
+                pages_with[part] as f32 / self.build_of.len() as f32,
+            );
             *weight = (1.0 - common).powi(2).max(0.02);
         }
         let mut order: Vec<usize> = (0..self.builds.len()).collect();
@@ -93,9 +110,11 @@ impl Layouts {
     fn place(&mut self, build: usize) {
         let likeness = |leader: &usize| {
             let (a, b) = (&self.builds[build], &self.builds[*leader]);
-            self.likeness(&a.parts, &b.parts) - if a.pattern == b.pattern { k("l_same", 0.5) } else { k("l_other", 0.8) } as f32
+            self.likeness(&a.parts, &b.parts)
+                - if a.pattern == b.pattern { ALIKE_IN_PATTERN } else { ALIKE }
         };
-        let nearest = self.leaders.iter().map(likeness).enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
+        let nearest =
+            self.leaders.iter().map(likeness).enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
         self.builds[build].group = match nearest {
             Some((group, margin)) if margin >= 0.0 || self.leaders.len() >= MAX_GROUPS => group,
             _ => {
@@ -109,7 +128,8 @@ impl Layouts {
     fn likeness(&self, a: &[u32], b: &[u32]) -> f32 {
         let (mut shared, mut all, mut i, mut j) = (0.0, 0.0, 0, 0);
         while i < a.len() || j < b.len() {
-            let (left, right) = (a.get(i).copied().unwrap_or(u32::MAX), b.get(j).copied().unwrap_or(u32::MAX));
+            let (left, right) =
+                (a.get(i).copied().unwrap_or(u32::MAX), b.get(j).copied().unwrap_or(u32::MAX));
             let weight = self.weights[left.min(right) as usize];
             all += weight;
             shared += if left == right { weight } else { 0.0 };

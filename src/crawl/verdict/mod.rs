@@ -3,7 +3,7 @@
 mod copies;
 mod layouts;
 mod penalties;
-pub mod templates;
+mod templates;
 
 use sha2::{Digest, Sha256};
 use url::Url;
@@ -15,8 +15,8 @@ use super::{Run, address};
 use crate::names::named_enum;
 use copies::Copies;
 pub use copies::Identity;
-pub use penalties::Penalties;
 pub use layouts::Skeleton;
+pub use penalties::Penalties;
 use templates::Templates;
 
 named_enum! {

@@ -60,29 +60,48 @@ impl Agency {
     pub fn cards(&self, flats: impl Iterator<Item = usize>) -> String {
         let card = |flat| {
             let href = (self.address)(flat);
-            format!("<div class=card><a href='{href}'><img src=t.jpg><h3>{}</h3></a>{}</div>", title(flat), price(flat))
+            format!(
+                "<div class=card><a href='{href}'><img src=t.jpg><h3>{}</h3></a>{}</div>",
+                title(flat),
+                price(flat)
+            )
         };
-        format!("<h1>Imóveis à venda</h1><div class=cards>{}</div>", flats.map(card).collect::<String>())
+        format!(
+            "<h1>Imóveis à venda</h1><div class=cards>{}</div>",
+            flats.map(card).collect::<String>()
+        )
     }
 
     pub fn html(&self, target: &str) -> Option<String> {
-        let number = |prefix| target.strip_prefix(prefix).and_then(|number: &str| number.parse::<usize>().ok());
+        let number = |prefix| {
+            target.strip_prefix(prefix).and_then(|number: &str| number.parse::<usize>().ok())
+        };
         if let Some(flat) = self.targets().position(|address| address == target) {
             Some(framed(&title(flat), &advert(flat)))
-        } else if let Some(page) = number("/imoveis?pagina=").or((target == "/imoveis").then_some(1)) {
+        } else if let Some(page) =
+            number("/imoveis?pagina=").or((target == "/imoveis").then_some(1))
+        {
             let mut body = self.cards((page - 1) * PER_PAGE..(page * PER_PAGE).min(self.flats));
             if page * PER_PAGE < self.flats {
                 body += &format!("<a href='/imoveis?pagina={}'>Próxima</a>", page + 1);
             }
             Some(framed("Imóveis", &body))
         } else if let Some(story) = number("/noticias/") {
-            let text = format!("A câmara votou ontem a lei {} sobre o calendário das feiras. ", 5000 + story);
-            Some(framed("Notícia", &format!("<article><h1>Feiras mudam de dia</h1><p>{}</article>", text.repeat(5))))
+            let text = format!(
+                "A câmara votou ontem a lei {} sobre o calendário das feiras. ",
+                5000 + story
+            );
+            Some(framed(
+                "Notícia",
+                &format!("<article><h1>Feiras mudam de dia</h1><p>{}</article>", text.repeat(5)),
+            ))
         } else {
             let body = match target {
                 "/" => "<h1>Bem-vindo</h1>".to_owned(),
                 "/sobre" => "<h1>Quem somos</h1><p>Uma empresa de família.".to_owned(),
-                "/noticias" => (0..self.news).map(|story| format!("<p><a href=/noticias/{story}>Leia</a>")).collect(),
+                "/noticias" => (0..self.news)
+                    .map(|story| format!("<p><a href=/noticias/{story}>Leia</a>"))
+                    .collect(),
                 _ => return None,
             };
             Some(framed("Imobiliária Sol", &body))

@@ -15,7 +15,10 @@ fn a_comparison_requests_nothing_twice_and_counts_by_the_truth() {
     assert_eq!(targets(&folder, "out/pages.jsonl"), site.pages());
     let sites = folder.json("out/summary.json")["sites"].take();
     for (run, pages) in [(0, "out/pages.jsonl"), (1, "out/baseline/pages.jsonl")] {
-        let hits: Vec<_> = (1..).zip(targets(&folder, pages)).filter(|(_, to)| to.starts_with("/imovel/")).collect();
+        let hits: Vec<_> = (1..)
+            .zip(targets(&folder, pages))
+            .filter(|(_, to)| to.starts_with("/imovel/"))
+            .collect();
         assert_eq!(sites[run]["requests_to_50"], hits[9].0);
         assert_eq!(sites[run]["requests_to_90"], hits[17].0);
         assert_eq!((&sites[run]["precision"], &sites[run]["recall"]), (&1.0.into(), &1.0.into()));
@@ -45,7 +48,10 @@ fn every_strategy_gets_everything_in_an_order_that_its_seed_fixes() {
         site.pages()
     };
     for strategy in STRATEGIES {
-        assert_eq!(order(format!("--strategy {strategy}")), order(format!("--strategy {strategy}")));
+        assert_eq!(
+            order(format!("--strategy {strategy}")),
+            order(format!("--strategy {strategy}"))
+        );
     }
     assert_ne!(order("--strategy random".into()), order("--strategy random --seed 1".into()));
 }
@@ -54,7 +60,14 @@ fn every_strategy_gets_everything_in_an_order_that_its_seed_fixes() {
 fn budgets_hold_for_each_site_and_over_all() {
     let sites = [0; 3].map(|_| Mock::start(|hit| Agency::new(20, 20).answer(&hit.target)));
     let folder = Folder::new();
-    folder.write("seeds.txt", format!("\u{feff}# ours\r\n{}\r\n\r\n{}\r\n", sites[1].url, &sites[2].url["http://".len()..]));
+    folder.write(
+        "seeds.txt",
+        format!(
+            "\u{feff}# ours\r\n{}\r\n\r\n{}\r\n",
+            sites[1].url,
+            &sites[2].url["http://".len()..]
+        ),
+    );
     folder.run(&command(&sites[0], "--seeds seeds.txt --max-pages 7 --concurrency 4"));
     assert_eq!(sites.each_ref().map(|site| site.pages().len()), [7; 3]);
     assert_eq!(summary(&folder)["stopped"], "max_pages");
@@ -82,7 +95,11 @@ fn andaluz_takes_images_last_and_penalises_search_urls() {
 #[test]
 fn changing_focus_parks_links_of_other_pages_until_nothing_else_is_left() {
     let answer = |hit: &Hit| match &*hit.target {
-        "/" => Reply::page("home", &[vec!["/imovel/7000".to_owned()], (0..70).map(|n| format!("/n/{n}")).collect()].concat()),
+        "/" => Reply::page(
+            "home",
+            &[vec!["/imovel/7000".to_owned()], (0..70).map(|n| format!("/n/{n}")).collect()]
+                .concat(),
+        ),
         "/imovel/7000" => Reply::html(agency::advert(0) + "<a href=/near>Veja</a>"),
         other => Reply::page(other, &["/"]),
     };
@@ -97,12 +114,18 @@ fn changing_focus_parks_links_of_other_pages_until_nothing_else_is_left() {
 #[test]
 fn a_dry_site_is_left_and_a_cut_crawl_estimates_what_it_missed() {
     let (site, folder) = crawl("--stop-when-dry 10", |hit| Agency::new(12, 60).answer(&hit.target));
-    assert_eq!((summary(&folder)["stopped"].take(), site.pages().len()), ("dried_up".into(), 1 + 2 + 12 + 10));
+    assert_eq!(
+        (summary(&folder)["stopped"].take(), site.pages().len()),
+        ("dried_up".into(), 1 + 2 + 12 + 10)
+    );
     assert_eq!(summary(&folder)["estimated_missing"], 0);
 
     let (_, folder) = crawl("--max-pages 5", |hit| Agency::new(12, 0).answer(&hit.target));
     let summary = summary(&folder);
-    assert_eq!((&summary["entities"], &summary["patterns"][0]["pattern"]), (&3.into(), &"/imovel/{n}".into()));
+    assert_eq!(
+        (&summary["entities"], &summary["patterns"][0]["pattern"]),
+        (&3.into(), &"/imovel/{n}".into())
+    );
     assert!((3..=12).contains(&summary["estimated_missing"].as_u64().unwrap()), "{summary}");
 }
 

@@ -10,9 +10,16 @@ fn copies_are_one_entity_and_twin_flats_are_two() {
         let views = "<a href='?utm_source=mail'>Compartilhar</a><a href='/imprimir.php?id=7001'>Imprimir</a>\
                      <a href=/imovel/7900>Outra unidade</a>";
         match &*hit.target {
-            "/imovel/7001" | "/imovel/7001?utm_source=mail" => Reply::html(framed(&title(1), &(advert(1) + views))),
-            "/imprimir.php?id=7001" => Reply::html(format!("<title>{}</title>{}", title(1), advert(1))),
-            "/imovel/7900" => Reply::html(framed(&title(1), &(advert(1).replace("Unidade 102", "Unidade 902") + views))),
+            "/imovel/7001" | "/imovel/7001?utm_source=mail" => {
+                Reply::html(framed(&title(1), &(advert(1) + views)))
+            }
+            "/imprimir.php?id=7001" => {
+                Reply::html(format!("<title>{}</title>{}", title(1), advert(1)))
+            }
+            "/imovel/7900" => Reply::html(framed(
+                &title(1),
+                &(advert(1).replace("Unidade 102", "Unidade 902") + views),
+            )),
             "/imovel/7900?utm_source=mail" => Reply::redirect("/imovel/7900"),
             other => agency.answer(other),
         }
@@ -23,7 +30,10 @@ fn copies_are_one_entity_and_twin_flats_are_two() {
 
 #[test]
 fn adverts_with_opaque_urls_and_one_title_are_all_found_once_despite_nested_copies() {
-    let agency = Agency { address: |flat| format!("/detalhe-imovel.php?id={}", 3511 + flat), ..Agency::new(14, 3) };
+    let agency = Agency {
+        address: |flat| format!("/detalhe-imovel.php?id={}", 3511 + flat),
+        ..Agency::new(14, 3)
+    };
     for strategy in STRATEGIES {
         let (site, folder) = crawl(&format!("--strategy {strategy} --max-pages 500"), move |hit| {
             // As on the sites of the thesis: any folder serves the same script, and one link is relative.
@@ -31,7 +41,9 @@ fn adverts_with_opaque_urls_and_one_title_are_all_found_once_despite_nested_copi
             let Some(html) = agency.html(&target) else { return Reply::status(404) };
             let file = target.trim_start_matches('/');
             let (_, rest) = html.split_once("</title>").unwrap();
-            Reply::html(format!("<title>Imobiliária Sol</title>{rest}<a href='contato/{file}'>Contato</a>"))
+            Reply::html(format!(
+                "<title>Imobiliária Sol</title>{rest}<a href='contato/{file}'>Contato</a>"
+            ))
         });
         assert_entities(&folder, agency.targets());
         assert!(site.pages().len() <= 3 * 23, "{strategy}: {}", site.pages().len());
@@ -63,7 +75,12 @@ fn a_site_with_no_entities_reports_none() {
 
 #[test]
 fn text_from_a_site_stays_text_in_the_report() {
-    let (_, folder) = crawl("", |hit| Reply::page(&hit.target, &["/%3Cscript%3E/a", "/?%3Ciframe%3E=1"]));
+    let (_, folder) =
+        crawl("", |hit| Reply::page(&hit.target, &["/%3Cscript%3E/a", "/?%3Ciframe%3E=1"]));
     let report = folder.read("out/report.html");
-    assert!(report.contains("&lt;script&gt;") && !report.contains("<script") && !report.contains("<iframe"));
+    assert!(
+        report.contains("&lt;script&gt;")
+            && !report.contains("<script")
+            && !report.contains("<iframe")
+    );
 }

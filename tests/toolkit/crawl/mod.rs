@@ -44,7 +44,8 @@ fn targets(folder: &Folder, name: &str) -> Vec<String> {
 /// Asserts that `entities.jsonl` has a line for each of these, once, and no other.
 #[track_caller]
 fn assert_entities(folder: &Folder, expected: impl IntoIterator<Item = String>) {
-    let (mut found, expected) = (targets(folder, "out/entities.jsonl"), BTreeSet::from_iter(expected));
+    let (mut found, expected) =
+        (targets(folder, "out/entities.jsonl"), BTreeSet::from_iter(expected));
     found.sort();
     assert_eq!(found, Vec::from_iter(expected));
 }

@@ -51,11 +51,14 @@ fn twenty_kills_give_the_crawl_that_an_unbroken_run_gives() {
 #[test]
 fn a_larger_budget_extends_a_crawl_as_if_it_had_been_given_at_first() {
     for strategy in STRATEGIES {
-        let (site, folder) = crawl(&format!("--strategy {strategy} --max-pages 9"), |hit| Agency::new(14, 9).answer(&hit.target));
+        let (site, folder) = crawl(&format!("--strategy {strategy} --max-pages 9"), |hit| {
+            Agency::new(14, 9).answer(&hit.target)
+        });
         for _ in 0..2 {
             folder.run(&command(&site, &format!("--strategy {strategy}")));
         }
-        let (whole, _) = crawl(&format!("--strategy {strategy}"), |hit| Agency::new(14, 9).answer(&hit.target));
+        let (whole, _) =
+            crawl(&format!("--strategy {strategy}"), |hit| Agency::new(14, 9).answer(&hit.target));
         assert_eq!(site.pages(), whole.pages(), "{strategy}");
         assert_entities(&folder, Agency::new(14, 9).targets());
     }
@@ -69,7 +72,9 @@ fn ctrl_c_writes_what_was_found_and_a_second_process_is_refused() {
     let mut process = start(&folder, &format!("crawl {}/ --delay 0.15 --out out", site.url));
     wait_for_hits(&site, 6, &mut process);
     folder.refuses(&command(&site, ""), &["another process"]);
-    assert!(Command::new("kill").args(["-INT", &process.id().to_string()]).status().unwrap().success());
+    assert!(
+        Command::new("kill").args(["-INT", &process.id().to_string()]).status().unwrap().success()
+    );
     assert_eq!(process.wait().unwrap().code(), Some(130));
     assert_eq!(summary(&folder)["stopped"], "interrupted");
     assert!(!lines(&folder, "out/entities.jsonl").is_empty());
@@ -94,14 +99,19 @@ fn a_full_disk_stops_the_crawl_with_a_message_and_it_resumes() {
 
     folder.run(&command(&site, ""));
     assert_entities(&folder, agency.targets());
-    assert!(site.hits().iter().filter(|hit| hit.repeats > 0 && hit.target != "/robots.txt").count() <= 1);
+    assert!(
+        site.hits().iter().filter(|hit| hit.repeats > 0 && hit.target != "/robots.txt").count()
+            <= 1
+    );
 }
 
 #[test]
 fn a_dead_start_url_exits_1_and_is_tried_again_by_the_same_command() {
     let is_up = Arc::new(AtomicBool::new(false));
     let switch = is_up.clone();
-    let site = Mock::start(move |hit| Agency::new(3, 0).answer(if is_up.load(Ordering::SeqCst) { &hit.target } else { "/gone" }));
+    let site = Mock::start(move |hit| {
+        Agency::new(3, 0).answer(if is_up.load(Ordering::SeqCst) { &hit.target } else { "/gone" })
+    });
     let folder = Folder::new();
     let message = folder.run_expecting(1, &command(&site, "")).stderr;
     assert!(message.contains("no start URL") && message.contains("404"), "{message}");
@@ -114,14 +124,22 @@ fn a_dead_start_url_exits_1_and_is_tried_again_by_the_same_command() {
 fn one_dead_site_among_others_is_a_warning() {
     let (live, dead) = (slow(Agency::new(3, 0), 0), Mock::start(|_| Reply::status(404)));
     let warning = Folder::new().run(&command(&live, &dead.url)).stderr;
-    assert!(warning.contains(&format!("{} gave no page", &dead.url["http://".len()..])), "{warning}");
+    assert!(
+        warning.contains(&format!("{} gave no page", &dead.url["http://".len()..])),
+        "{warning}"
+    );
 }
 
 #[test]
 fn a_different_crawl_or_a_foreign_folder_is_never_overwritten() {
     let (site, folder) = crawl("", |hit| Agency::new(3, 0).answer(&hit.target));
     let before = folder.read("out/entities.jsonl");
-    for (flags, cause) in [("--strategy bfs", "strategy"), ("--model products", "model"), ("--no-guards", "guards"), ("127.0.0.1:9", "start urls")] {
+    for (flags, cause) in [
+        ("--strategy bfs", "strategy"),
+        ("--model products", "model"),
+        ("--no-guards", "guards"),
+        ("127.0.0.1:9", "start urls"),
+    ] {
         folder.refuses(&command(&site, flags), &["different crawl", cause]);
     }
     let store = rusqlite::Connection::open(folder.path("out/crawl.sqlite")).unwrap();

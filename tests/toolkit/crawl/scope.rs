@@ -10,11 +10,15 @@ fn patterns_and_a_path_narrow_the_crawl() {
     };
     let visited = |start: &str, flags: &str| {
         let site = Mock::start(answer);
-        Folder::new().run(&format!("crawl {}{start} --delay 0 --strategy bfs --out out {flags}", site.url));
+        Folder::new()
+            .run(&format!("crawl {}{start} --delay 0 --strategy bfs --out out {flags}", site.url));
         site.pages()
     };
     assert_eq!(visited("/ana/", "--scope path --exclude print"), ["/ana/", "/ana/1", "/ana/go"]);
-    assert_eq!(visited("/ana/go", "--include /bia/2 --include bela$"), ["/ana/go", "/bia/1", "/anabela", "/bia/2"]);
+    assert_eq!(
+        visited("/ana/go", "--include /bia/2 --include bela$"),
+        ["/ana/go", "/bia/1", "/anabela", "/bia/2"]
+    );
 }
 
 #[test]
@@ -42,7 +46,8 @@ fn redirects_are_followed_hop_by_hop_and_given_up_when_endless() {
         hop if hop.starts_with("/hop/") => Reply::redirect(&format!("{hop}0")),
         other => Reply::page(other, &["/"]),
     });
-    let counts = ["/new/cottage", "/ping", "/pong", "/hop/", "/stock"].map(|prefix| site.count(prefix));
+    let counts =
+        ["/new/cottage", "/ping", "/pong", "/hop/", "/stock"].map(|prefix| site.count(prefix));
     assert_eq!(counts, [1, 1, 1, 11, 2]);
     assert_eq!(summary(&folder)["requests"], site.pages().len());
 }
@@ -58,12 +63,17 @@ fn sitemaps_feed_the_frontier_unless_turned_off() {
                 loc("/sitemap-1.xml"),
                 loc("/sitemap-index.xml")
             )),
-            "/sitemap-1.xml" => Reply::text(format!("<urlset><url>{}</url></urlset>", loc("/unlinked"))),
+            "/sitemap-1.xml" => {
+                Reply::text(format!("<urlset><url>{}</url></urlset>", loc("/unlinked")))
+            }
             other => Reply::page(other, &["/"]),
         }
     };
     let (site, folder) = crawl("", answer);
-    assert_eq!((site.pages(), site.count("/sitemap")), (vec!["/".to_owned(), "/unlinked".to_owned()], 3));
+    assert_eq!(
+        (site.pages(), site.count("/sitemap")),
+        (vec!["/".to_owned(), "/unlinked".to_owned()], 3)
+    );
     assert_eq!(targets(&folder, "out/pages.jsonl"), site.pages());
     assert_eq!(crawl("--no-sitemaps", answer).0.hits().len(), 2);
 }
@@ -80,13 +90,17 @@ fn a_page_past_a_limit_is_counted_and_the_crawl_goes_on() {
     });
     assert_eq!(site.pages(), ["/", "/deep", "/links", "/photo", "/last"]);
     let summary = summary(&folder);
-    assert_eq!(summary["failures"], serde_json::json!({"not_html": 1, "too_deep": 1, "too_many_links": 1}));
+    assert_eq!(
+        summary["failures"],
+        serde_json::json!({"not_html": 1, "too_deep": 1, "too_many_links": 1})
+    );
     assert_eq!(summary["drops"]["url_too_long"], 1);
 }
 
 #[test]
 fn a_site_is_left_when_its_time_is_up() {
-    let (site, folder) = (Mock::start(|hit| Reply::page(&hit.target, &["/a", "/b"])), Folder::new());
+    let (site, folder) =
+        (Mock::start(|hit| Reply::page(&hit.target, &["/a", "/b"])), Folder::new());
     folder.run(&format!("crawl {} --delay 600 --max-time 0.3 --out out", site.url));
     assert_eq!(summary(&folder)["stopped"], "max_time");
     assert_eq!(site.count("/a"), 0);

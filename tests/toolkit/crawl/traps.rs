@@ -9,13 +9,19 @@ use super::*;
 fn leaves(entrance: &'static str, allowance: usize, trap: fn(&str) -> String) {
     let (agency, prefix) = (Agency::new(8, 2), &entrance[..5]);
     for strategy in STRATEGIES {
-        let (site, folder) = crawl(&format!("--strategy {strategy} --max-pages 400"), move |hit| match &*hit.target {
-            "/" => Reply::html(framed("Início", &format!("<a href='{entrance}'>Veja</a>"))),
-            inside if inside.starts_with(prefix) => Reply::html(framed("Sol", &trap(inside))),
-            other => agency.answer(other),
+        let (site, folder) = crawl(&format!("--strategy {strategy} --max-pages 400"), move |hit| {
+            match &*hit.target {
+                "/" => Reply::html(framed("Início", &format!("<a href='{entrance}'>Veja</a>"))),
+                inside if inside.starts_with(prefix) => Reply::html(framed("Sol", &trap(inside))),
+                other => agency.answer(other),
+            }
         });
         assert_entities(&folder, agency.targets());
-        assert!((1..=allowance).contains(&site.count(prefix)), "{strategy}: {} requests", site.count(prefix));
+        assert!(
+            (1..=allowance).contains(&site.count(prefix)),
+            "{strategy}: {} requests",
+            site.count(prefix)
+        );
     }
 }
 
@@ -28,7 +34,8 @@ fn a_calendar_with_a_page_for_each_day() {
     leaves("/agenda/2030/6", 90, |target| {
         let numbers: Vec<i32> = target.split('/').filter_map(|part| part.parse().ok()).collect();
         let month = numbers[0] * 12 + numbers[1];
-        let months = [month - 1, month + 1].map(|month| format!("/agenda/{}/{}", month / 12, month % 12));
+        let months =
+            [month - 1, month + 1].map(|month| format!("/agenda/{}/{}", month / 12, month % 12));
         let days = (1..=28).map(|day| format!("/agenda/{}/{}/{day}", numbers[0], numbers[1]));
         format!("<h1>Nada em {numbers:?}</h1>{}{}", links(months), links(days))
     });
@@ -37,21 +44,29 @@ fn a_calendar_with_a_page_for_each_day() {
 #[test]
 fn a_soft_404_that_echoes_its_url() {
     leaves("/ajuda/", 40, |target| {
-        format!("<h1>{target} não existe</h1>{}", links(["a1/", "termos/", "mapa/", "fale/"].map(String::from)))
+        format!(
+            "<h1>{target} não existe</h1>{}",
+            links(["a1/", "termos/", "mapa/", "fale/"].map(String::from))
+        )
     });
 }
 
 #[test]
 fn filters_that_combine_without_end() {
     leaves("/busca?x=1", 80, |target| {
-        let filters = (0..12).filter(|n| !target.contains(&format!("f{n}="))).map(|n| format!("{target}&f{n}=sim"));
-        Agency::new(8, 0).cards((0..8).filter(|flat| (flat + target.len()) % 3 > 0)) + &links(filters)
+        let filters = (0..12)
+            .filter(|n| !target.contains(&format!("f{n}=")))
+            .map(|n| format!("{target}&f{n}=sim"));
+        Agency::new(8, 0).cards((0..8).filter(|flat| (flat + target.len()) % 3 > 0))
+            + &links(filters)
     });
 }
 
 #[test]
 fn a_query_that_grows() {
-    leaves("/entrar?volta=a", 30, |target| links([format!("/entrar?volta={}", target.replace(['?', '='], "-"))]));
+    leaves("/entrar?volta=a", 30, |target| {
+        links([format!("/entrar?volta={}", target.replace(['?', '='], "-"))])
+    });
 }
 
 #[test]
@@ -64,16 +79,28 @@ fn a_pager_that_never_ends() {
 
 #[test]
 fn ids_that_change_on_every_visit() {
-    let in_query = |href: &str, id: usize| format!("{href}{}visita={id}", if href.contains('?') { '&' } else { '?' });
+    let in_query = |href: &str, id: usize| {
+        format!("{href}{}visita={id}", if href.contains('?') { '&' } else { '?' })
+    };
     let in_path = |href: &str, id: usize| format!("/s{id}x7k{id}q9z{href}");
-    for (stamp, strategy) in [(in_query as fn(&str, usize) -> String, "bfs"), (in_query, "adaptive"), (in_path, "bfs")] {
+    for (stamp, strategy) in
+        [(in_query as fn(&str, usize) -> String, "bfs"), (in_query, "adaptive"), (in_path, "bfs")]
+    {
         let (agency, visits) = (Agency::new(18, 4), AtomicUsize::new(10));
         let hrefs = regex::Regex::new("href='?(/[^'> ]*)'?").unwrap();
         let stamps = regex::Regex::new("[?&]visita=[0-9]+|^/s[0-9]+x7k[0-9]+q9z").unwrap();
         let (site, folder) = crawl(&format!("--strategy {strategy} --max-pages 400"), move |hit| {
-            let Some(html) = agency.html(&stamps.replace(&hit.target, "")) else { return Reply::status(404) };
+            let Some(html) = agency.html(&stamps.replace(&hit.target, "")) else {
+                return Reply::status(404);
+            };
             let id = visits.fetch_add(1, Ordering::Relaxed);
-            Reply::html(hrefs.replace_all(&html, |href: &regex::Captures| format!("href='{}'", stamp(&href[1], id))).into_owned())
+            Reply::html(
+                hrefs
+                    .replace_all(&html, |href: &regex::Captures| {
+                        format!("href='{}'", stamp(&href[1], id))
+                    })
+                    .into_owned(),
+            )
         });
         assert_eq!(lines(&folder, "out/entities.jsonl").len(), 18, "{strategy}");
         assert!(site.pages().len() <= 2 * 28, "{strategy}: {:?}", site.pages());
@@ -84,8 +111,12 @@ fn ids_that_change_on_every_visit() {
 fn a_parameter_that_is_idle_on_one_script_is_still_followed_on_another() {
     let agency = Agency { address: |flat| format!("/ver.php?id={flat}"), ..Agency::new(12, 0) };
     let (site, folder) = crawl("--strategy bfs", move |hit| match &*hit.target {
-        "/" => Reply::html(framed("Início", &links((0..40).map(|id| format!("/fale.php?id={id}"))))),
-        form if form.starts_with("/fale.php") => Reply::html(framed("Fale", "<h1>Fale conosco</h1>")),
+        "/" => {
+            Reply::html(framed("Início", &links((0..40).map(|id| format!("/fale.php?id={id}")))))
+        }
+        form if form.starts_with("/fale.php") => {
+            Reply::html(framed("Fale", "<h1>Fale conosco</h1>"))
+        }
         other => agency.answer(other),
     });
     assert_entities(&folder, agency.targets());
@@ -96,13 +127,17 @@ fn a_parameter_that_is_idle_on_one_script_is_still_followed_on_another() {
 fn a_real_pager_of_500_pages_is_no_trap() {
     for strategy in ["adaptive", "bfs"] {
         let (site, _) = crawl(&format!("--strategy {strategy}"), |hit| {
-            let page = hit.target.strip_prefix("/lista?page=").map(|page| page.parse::<usize>().unwrap());
+            let page =
+                hit.target.strip_prefix("/lista?page=").map(|page| page.parse::<usize>().unwrap());
             match page {
                 _ if hit.target.starts_with("/item/") => Reply::page(&hit.target, &["/"]),
                 Some(500) => Reply::html("<a href=/item/500>Item</a>"),
                 page => {
                     let page = page.unwrap_or(0);
-                    Reply::html(format!("<a href=/item/{page}>Item</a><a href='/lista?page={}'>Next</a>", page + 1))
+                    Reply::html(format!(
+                        "<a href=/item/{page}>Item</a><a href='/lista?page={}'>Next</a>",
+                        page + 1
+                    ))
                 }
             }
         });

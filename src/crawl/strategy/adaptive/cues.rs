@@ -50,7 +50,8 @@ impl Cues {
         let mut words: Vec<u64> = all.take(MAX_WORDS).map(hash).collect();
         words.sort_unstable();
         words.dedup();
-        let numbers = tokens(&link.url[url::Position::BeforePath..]).filter(|token| is_number(token));
+        let numbers =
+            tokens(&link.url[url::Position::BeforePath..]).filter(|token| is_number(token));
         let id = numbers.max_by_key(|number| number.len()).filter(|number| number.len() >= 4);
         let mut folders = vec![0];
         for segment in &segments {

@@ -26,7 +26,7 @@ struct BackOff {
 /// Most often one broken page on a healthy server, so it starts gently.
 const ERROR: BackOff = BackOff { first: 0.025, growth: 1.15, most: 10.0, easing: 0.5 };
 const OVERLOAD: BackOff = BackOff { first: 0.25, growth: 1.3, most: 60.0, easing: 0.5 };
-const RATE_LIMIT: BackOff = BackOff { first: 1.0, growth: 2.0, most: 60.0, easing: 0.75 };
+const RATE_LIMIT: BackOff = BackOff { first: 1.0, growth: 1.5, most: 60.0, easing: 0.6 };
 
 pub struct Pace {
     slots: Semaphore,
@@ -172,9 +172,10 @@ mod tests {
     #[test]
     fn the_pause_grows_with_trouble_and_shrinks_after_it() {
         let mut clock = Clock { delay: Duration::from_secs(1), ..Clock::default() };
-        assert_eq!(pauses(&mut clock, 429, 8), [2.0, 3.0, 5.0, 9.0, 17.0, 33.0, 61.0, 61.0]);
+        let growing = pauses(&mut clock, 429, 20);
+        assert_eq!((&growing[..3], growing[19]), (&[2.0, 2.5, 3.25][..], 61.0));
         let easing = pauses(&mut clock, 404, 30);
-        assert_eq!((easing[0], easing[29]), (46.0, 1.0));
+        assert_eq!((easing[0], easing[29]), (37.0, 1.0));
     }
 
     #[test]

@@ -44,7 +44,14 @@ impl Response {
     }
 
     pub fn page(&self, url: &Url) -> Result<Page, Refusal> {
-        Page::parse_as(&self.body, self.encoding(), Some(url))
+        let mut page = Page::parse_as(&self.body, self.encoding(), Some(url))?;
+        if let Some(refresh) = self.header("refresh") {
+            // The HTML standard gives the header the meaning of this element.
+            let content = quick_xml::escape::escape(refresh);
+            let meta = format!("<meta http-equiv=refresh content=\"{content}\">");
+            page.links.splice(..0, Page::parse(meta.as_bytes(), Some(url))?.links);
+        }
+        Ok(page)
     }
 
     /// Whether another attempt may go better.

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::time::Duration;
 
+use encoding_rs::Encoding;
 use url::{Position, Url};
 
 /// The RFC asks for at least 500 KiB to be read.
@@ -40,8 +41,11 @@ struct Group {
 impl Robots {
     pub fn parse(body: &[u8], url: &Url, user_agent: &str) -> Self {
         let is_line_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
-        let mut body = body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(body);
-        if body.len() + 3 >= MAX_BYTES {
+        let is_cut = body.len() >= MAX_BYTES;
+        // Without a byte order mark, rules are matched as the very bytes that they are.
+        let marked = Encoding::for_bom(body).map(|(encoding, _)| encoding.decode(body).0);
+        let mut body = marked.as_deref().map_or(body, str::as_bytes);
+        if is_cut {
             // Half a rule would say something else.
             body = &body[..body.iter().rposition(is_line_end).unwrap_or(0)];
         }

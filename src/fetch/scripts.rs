@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use html5ever::local_name;
 use regex::bytes::Regex;
 
-use crate::page::Page;
+use crate::page::{Link, Page};
 
 // The browser finds its controls by these patterns too, so they suit both regex dialects. Each
 // meets text in lower case and without accents.
@@ -24,6 +24,8 @@ pub const NOT_PAGER: &str = "carousel|carrossel|slide|swiper|slick|owl-|galler|g
     pswp|fancybox|calendar|datepick|wizard|review|comment|descri|read-?more|dropdown|cookie";
 
 const MAX_LABEL_BYTES: usize = 40;
+/// The text that may follow the link in the last card of a list.
+const MAX_CARD_BYTES: usize = 300;
 /// A page with less text than this and few links is a shell, if it has a script that could fill it.
 const SHELL_TEXT_BYTES: usize = 200;
 const SHELL_LINKS: usize = 3;
@@ -32,6 +34,7 @@ const FRAME_LINKS: usize = 30;
 
 struct Patterns {
     more: Regex,
+    load: Regex,
     next: Regex,
     pager: Regex,
     not_pager: Regex,
@@ -54,6 +57,7 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     };
     Patterns {
         more: new(MORE),
+        load: new("load|carreg|cargar|charger|laden|carica|laad|zaladuj"),
         next: new(NEXT),
         pager: new(&format!("(?i-u){PAGER}")),
         not_pager: new(&format!("(?i-u){NOT_PAGER}")),
@@ -113,7 +117,7 @@ fn has_script_signs(page: &Page, body: &[u8]) -> bool {
     let patterns = &*PATTERNS;
     // On the body itself, such a class only says what the theme supports.
     let mut classes = page.elements.iter().skip(1).map(|element| element.class.as_bytes());
-    classes.any(|class| patterns.endless_class.is_match(class))
+    classes.any(|class| !class.is_empty() && patterns.endless_class.is_match(class))
         || patterns.handlers.find_iter(body).nth(2).is_some()
         || scripts(body)
             .any(|code| patterns.watches_scroll.is_match(code) && patterns.loads.is_match(code))
@@ -147,18 +151,35 @@ fn has_script_control(page: &Page) -> bool {
         let label = crate::text::fold(text);
         let is_more = patterns.more.is_match(label.as_bytes());
         let is_next = patterns.next.is_match(label.as_bytes());
-        if (is_more || is_next || number.is_some()) && !is_within(index, &patterns.not_pager) {
-            if is_more {
-                return true;
-            }
-            has_next |= is_next;
-            // Outside a pager, numbered buttons are more often a filter, as for bedrooms.
-            let counts = element.tag == local_name!("a") || is_within(index, &patterns.pager);
-            numbers.extend(number.filter(|_| counts));
+        if !(is_more || is_next || number.is_some()) || is_within(index, &patterns.not_pager) {
+            continue;
         }
+        let is_in_pager = is_within(index, &patterns.pager);
+        // Elsewhere, "show more" unfolds a description and "next" turns a photograph.
+        if !(is_in_pager || patterns.load.is_match(label.as_bytes()) || follows_list(page, index)) {
+            continue;
+        }
+        if is_more {
+            return true;
+        }
+        has_next |= is_next;
+        // Outside a pager, numbered buttons are more often a filter, as for bedrooms.
+        numbers.extend(number.filter(|_| is_in_pager || element.tag == local_name!("a")));
     }
     let counts_up = numbers.windows(2).any(|pair| pair[0].checked_add(1) == Some(pair[1]));
     !has_plain_pager && (has_next || counts_up || numbers == [2])
+}
+
+/// Whether two links or more come just before the control, in a block that it shares with them.
+fn follows_list(page: &Page, control: usize) -> bool {
+    let before = page.links.partition_point(|link| link.element < Some(control));
+    let [.., Link { element: Some(earlier), .. }, Link { element: Some(last), .. }] =
+        page.links[..before]
+    else {
+        return false;
+    };
+    let gap = page.elements[control].text.start.saturating_sub(page.elements[last].text.end);
+    gap <= MAX_CARD_BYTES && page.ancestors(control).take(3).any(|block| block < earlier)
 }
 
 #[cfg(test)]
@@ -199,6 +220,7 @@ mod tests {
             "",
             "<a href='?page=2'>Next</a> <a href=/flats>Ver mais</a>",
             "<div class=carousel><button>Next</button><a href=#>1</a><a href=#>2</a></div>",
+            "<main><section><div><p>A garden<button>Show more</button></div></section></main>",
             "<p>Bedrooms <button>1</button><button>2</button><button>3</button>",
             "<nav class=pager><a href='?page=1'>1</a><a>2</a><a>Next</a></nav>",
             "<a rel=next href='?page=2'>2</a><button>Load more</button>",

@@ -185,7 +185,9 @@ impl<'a> Gate<'a> {
             return Some(Verdict::Answer(page.clone()));
         }
         let is_asset = matches!(kind, "Script" | "Stylesheet");
-        let is_data = matches!(kind, "XHR" | "Fetch" | "Preflight");
+        let is_data = matches!(kind, "XHR" | "Fetch" | "Preflight")
+            // A prefetch is reported as a fetch, and only this header tells it apart.
+            && !request.headers.contains_key("sec-purpose");
         let may_use_method = match *method {
             Method::GET | Method::HEAD | Method::OPTIONS => true,
             // Searches and pagers post; a form that posts itself unasked is neither.

@@ -96,18 +96,22 @@
       })
       .sort((a, b) => isInPager(b) - isInPager(a));
 
-  const scrollToEnd = () => {
+  const scrollToEnd = async () => {
     const scrolls = (element) =>
       element.scrollHeight > element.clientHeight + 50 &&
       /auto|scroll/.test(getComputedStyle(element).overflowY);
     const boxes = [...all("body, div, main, section, ul").filter(scrolls), document.scrollingElement];
+    const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    // Without its images a list may be too short for its end ever to leave the screen and return.
+    document.documentElement.style.paddingTop = "300vh";
+    scrollTo({ top: 0, behavior: "instant" });
+    await frame();
     for (const box of boxes) box?.scrollTo({ top: box.scrollHeight, behavior: "instant" });
-    // Without its images a list may be too short to scroll, and still wait for the event.
-    document.dispatchEvent(new Event("scroll", { bubbles: true }));
-    // What triggers the load may lie above a tall footer, so the way back passes it.
-    const trigger = all("[class*=sentinel i], [id*=sentinel i], footer")[0];
-    const comeBack = () => trigger?.scrollIntoView({ block: "center", behavior: "instant" });
-    setTimeout(comeBack, 150);
+    await frame();
+    // What triggers the load may lie above a tall footer.
+    const trigger = all("[class*=sentinel i], [id*=sentinel i]")[0] ?? all("footer").pop();
+    const above = trigger?.getBoundingClientRect().top - innerHeight / 2;
+    if (above < 0) scrollBy({ top: above, behavior: "instant" });
   };
 
   const reported = new Set();
@@ -138,9 +142,15 @@
         ...numbered.map((control) => ["number", control]),
         ...(numbered.length ? [] : onwards.slice(-1)).map((control) => ["onwards", control]),
       ];
-      for (const [kind, element] of choices) {
-        const around = element && `${names(element)} ${names(element.parentElement)}`;
-        const control = `${kind} ${around}`.replace(/\d+/g, "");
+      // A name that a control keeps from one page to the next.
+      const looks = choices.map(([kind, element]) =>
+        `${kind} ${element && names(element) + names(element.parentElement)}`.replace(/\d+/g, ""),
+      );
+      for (const [index, [kind, element]] of choices.entries()) {
+        const alike = (among) => among.filter((look) => look === looks[index]).length;
+        // A list has a pager above and below at most; more of a kind belong to its cards.
+        if (alike(looks) > 3) continue;
+        const control = `${looks[index]} ${alike(looks.slice(0, index))}`;
         if (duds.includes(control)) continue;
         // Later, so that the answer is not lost with a document that the click replaces.
         setTimeout(() => (element ? element.click() : scrollToEnd()));

@@ -1,1 +1,0 @@
-//! Manners and faults of live servers, through `toolkit crawl`.

@@ -1,0 +1,230 @@
+//! `--render`, in a real Chromium.
+
+use std::ops::Range;
+
+use super::*;
+
+const PER_PAGE: usize = 2;
+const LAST_PAGE: usize = 4;
+const FLATS: Range<usize> = 0..PER_PAGE * LAST_PAGE;
+const CONTACT: &str = "<input type=email name=email><textarea name=message></textarea>";
+
+fn cards(page: usize) -> String {
+    let card = |flat| format!("<p><a href='/flat/{flat}'>Flat {flat}</a>");
+    FLATS.skip((page - 1) * PER_PAGE).take(PER_PAGE).map(card).collect()
+}
+
+/// The number after `marker` in a request's target or body.
+fn number_after(hit: &Hit, marker: &str) -> Option<usize> {
+    let text = format!("{} {}", hit.target, hit.body);
+    text.split_once(marker)?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+}
+
+/// The first page of a list, then `rest`. Its script has `load(page)`, which gives a page's cards.
+fn list(rest: &str) -> String {
+    format!(
+        "<title>Flats</title><div id=flats>{}</div><script>let page = 1; const load = (n) => \
+         fetch('/cards?page=' + n).then((response) => response.text())</script>{rest}",
+        cards(1)
+    )
+}
+
+fn agency(home: impl Fn(&Hit) -> String + Send + Sync + 'static) -> Mock {
+    site(&[], move |hit| match hit.target.split('?').next()? {
+        "/" => Some(Reply::html(home(hit))),
+        "/cards" => Some(Reply::html(cards(number_after(hit, "page=")?))),
+        _ => None,
+    })
+}
+
+#[track_caller]
+fn assert_every_flat_once(mock: &Mock) {
+    let flats: Vec<_> =
+        mock.pages().into_iter().filter(|page| page.starts_with("/flat/")).collect();
+    assert_eq!(flats, FLATS.map(|flat| format!("/flat/{flat}")).collect::<Vec<_>>());
+}
+
+/// Crawls an agency with this home page, unless Chromium is missing.
+fn render(home: impl Fn(&Hit) -> String + Send + Sync + 'static) -> Option<Mock> {
+    has("chromium").then(|| {
+        let mock = agency(home);
+        crawl(&mock, "--render");
+        assert_every_flat_once(&mock);
+        mock
+    })
+}
+
+#[test]
+fn a_script_pager_gives_every_generated_advert_once() {
+    if !has("chromium") {
+        return;
+    }
+    let folder = Folder::new();
+    folder.run(&format!("generate corpus --out made --sites 1 --pages {}", 2 * FLATS.len()));
+    let mut manifest = csv::Reader::from_path(folder.path("made/manifest.csv")).unwrap();
+    let rows = manifest.deserialize::<std::collections::HashMap<String, String>>().flatten();
+    let adverts = rows.filter(|row| row["label"] == "1");
+    let adverts: Vec<_> =
+        adverts.map(|row| folder.read(&format!("made/{}", row["path"]))).collect();
+    let home = list(
+        "<div class=carousel><button onclick=\"fetch('/slide')\">Next</button></div>\
+         <a href=# onclick='load(++page).then((html) => flats.innerHTML = html)'>Próxima »</a>",
+    );
+    let mock =
+        Mock::start(move |hit| match (number_after(hit, "page="), number_after(hit, "/flat/")) {
+            _ if hit.target == "/" => Reply::html(home.clone()),
+            (Some(page), _) => Reply::html(cards(page)),
+            (_, Some(flat)) if hit.target == format!("/flat/{flat}") => {
+                Reply::html(adverts[flat].clone())
+            }
+            _ => Reply::status(404),
+        });
+    let found = |folder: &Folder| -> Vec<_> {
+        let entities = lines(folder, "out/entities.jsonl");
+        entities.iter().map(|line| line["url"].as_str().unwrap().replace(&mock.url, "")).collect()
+    };
+    let every: Vec<_> = FLATS.map(|flat| format!("/flat/{flat}")).collect();
+    assert_eq!(found(&crawl(&mock, "--render")), every);
+    assert_eq!(mock.pages().iter().filter(|page| *page == "/").count(), 1);
+    assert_eq!(mock.count("/slide"), 0);
+    let plain = crawl(&mock, "");
+    assert_eq!(found(&plain), every[..PER_PAGE]);
+    assert!(plain.read("out/report.html").contains("--render"));
+}
+
+#[test]
+fn postbacks_turn_pages_and_leave_the_contact_form_alone() {
+    let Some(mock) = render(|hit| {
+        let page = number_after(hit, "Page%24").unwrap_or(1);
+        let link = |to, label: &str| {
+            format!("<td><a href=\"javascript:__doPostBack('grid','Page${to}')\">{label}</a>")
+        };
+        let pager = match page {
+            1 => format!("<td>1{}{}", link(2, "2"), link(3, "...")),
+            2 => format!("{}<td>2{}", link(1, "1"), link(3, "...")),
+            3 => format!("{}<td>3{}", link(2, "..."), link(4, "4")),
+            _ => format!("{}{}<td>4", link(2, "..."), link(3, "3")),
+        };
+        format!(
+            "<form method=post action='/'><input type=hidden name=__VIEWSTATE value=v>\
+             <input type=hidden name=__EVENTARGUMENT>{}<table><tr>{pager}</table>\
+             {CONTACT}<input type=submit name=send value=Next></form><script>\
+             function __doPostBack(target, argument) {{ const form = document.forms[0];\
+             form.__EVENTARGUMENT.value = argument; form.submit() }}</script>",
+            cards(page)
+        )
+    }) else {
+        return;
+    };
+    assert!(mock.hits().iter().all(|hit| !hit.body.contains("send=")));
+}
+
+#[test]
+fn load_more_is_pressed_until_it_goes() {
+    render(|_| {
+        let unfolders = "<p class=card><button>Ver mais</button></p>".repeat(12);
+        list(&format!(
+            "{unfolders}<button onclick='setTimeout(async () => {{ flats.innerHTML += await load(++page);\
+             this.hidden = page == {LAST_PAGE} }}, 300)'>Carregar mais</button>"
+        ))
+    });
+}
+
+#[test]
+fn endless_scroll_is_scrolled() {
+    render(|_| {
+        list(
+            "<div id=end></div><script>new IntersectionObserver(async ([seen]) => {\
+             if (seen.isIntersecting) flats.innerHTML += await (await fetch('/cards?page=' + ++page)).text()\
+             }).observe(end)</script>",
+        )
+    });
+}
+
+#[test]
+fn an_empty_shell_is_filled_and_script_navigation_becomes_links() {
+    render(|hit| {
+        let page = number_after(hit, "at=").unwrap_or(1);
+        let next = format!("<button onclick=\"go({})\">Next</button>", LAST_PAGE.min(page + 1));
+        format!(
+            "<div id=app></div>{next}<script>alert('Welcome'); const go = (n) => location.search = 'at=' + n;\
+             fetch('/cards', {{method: 'POST', body: 'page={page}'}}).then((response) => response.text())\
+             .then((html) => app.innerHTML = html)</script>"
+        )
+    });
+}
+
+#[test]
+fn the_browser_keeps_the_crawls_manners() {
+    if !has("chromium") {
+        return;
+    }
+    let other = Mock::start(|_| Reply::status(404));
+    let away = other.url.clone();
+    let home = format!(
+        "<div id=app></div><img src=/photo.jpg><iframe src={away}/frame></iframe>\
+         <link rel=prefetch href={away}/early><script src=/private/code.js></script>\
+         <form method=post action=/send>{CONTACT}<button>Next</button></form><script>\
+         document.forms[0].submit(); document.forms[0].requestSubmit();\
+         fetch('/send', {{method: 'POST', body: JSON.stringify({{email: 'a@b.test'}})}});\
+         fetch('/erase', {{method: 'DELETE'}}); fetch('{away}/track', {{method: 'POST'}});\
+         navigator.sendBeacon('/beacon'); new WebSocket('{}/socket');\
+         document.cookie = 'theme=dark';\
+         Promise.all([1, 2, 3, 4].map((n) => fetch('/cards?page=' + n).then((r) => r.text())))\
+         .then((pages) => {{ app.innerHTML = pages.join(''); location.href = '{away}/landing' }})</script>",
+        away.replace("http", "ws")
+    );
+    let mock = site(&[], move |hit| match number_after(hit, "page=") {
+        Some(2) if hit.repeats == 0 => Some(Reply::status(503)),
+        Some(page) => Some(Reply::html(cards(page))),
+        None if hit.target == "/" => Some(Reply::html(home.clone()).with("Set-Cookie", "visit=7")),
+        None => {
+            (hit.target == "/robots.txt").then(|| Reply::text("User-agent: *\nDisallow: /private"))
+        }
+    });
+    crawl(&mock, "--render --delay 0.1 --no-sitemaps");
+    assert_every_flat_once(&mock);
+    let hits = mock.hits();
+    assert_eq!(2 + mock.count("/cards") + FLATS.len(), hits.len(), "{:?}", mock.pages());
+    assert!(other.hits().is_empty(), "{:?}", other.pages());
+    assert!(gaps(&hits).iter().all(|&gap| gap >= 0.1));
+    assert!(hits.iter().all(|hit| hit.header("user-agent").unwrap().starts_with("garimpo/")));
+    assert_eq!(hits[2].header("cookie"), Some("visit=7; theme=dark"));
+}
+
+#[test]
+fn the_budget_bounds_a_list_that_never_ends() {
+    if !has("chromium") {
+        return;
+    }
+    let mock = agency(|_| {
+        list(
+            "<button onclick='load(++page).then(() => flats.innerHTML += `<a href=/flat/x${page}>x</a>`)'>\
+             Load more</button>",
+        )
+    });
+    crawl(&mock, "--render --max-pages 6");
+    assert!(mock.count("/cards") >= 2 && mock.pages().len() <= 6, "{:?}", mock.pages());
+}
+
+#[test]
+fn chromium_is_needed_at_once_but_started_only_for_a_page_that_needs_it() {
+    let (mock, folder) = (site(&["/ash"], |_| None), Folder::new());
+    let run = || {
+        let mut command = folder.command(&command_line(&mock.url, "--render"));
+        command.env("PATH", folder.path("bin")).output().unwrap()
+    };
+    let refusal = run();
+    assert_eq!(refusal.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&refusal.stderr).contains("install `chromium`"));
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        folder.write("bin/chromium", "#!/bin/sh\n: > started\n");
+        std::fs::set_permissions(folder.path("bin/chromium"), PermissionsExt::from_mode(0o755))
+            .unwrap();
+        assert!(run().status.success());
+        assert_eq!(mock.pages(), ["/", "/ash"]);
+        assert!(!folder.path("started").exists());
+    }
+}

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::observation::key;
+use super::observation::{Tally, key};
 use super::{FeatureSet, FeatureSettings, Matrix, Observation, Task, View, number_names};
 
 const MIN_OCCURRENCES: u32 = 5;
@@ -124,6 +124,12 @@ impl Vocabulary {
             row.splice(at..at, cells.filter(|cell| cell.1 != 0.0));
         }
         row
+    }
+
+    /// The row of an example with no terms, and the training side's median of every measurement.
+    pub fn usual_row(&self) -> Vec<(u32, f32)> {
+        let unknown = number_names(self.task(), self.settings().set).into_iter().map(|_| f32::NAN);
+        self.row(&Tally::default().finish(unknown))
     }
 
     pub fn matrix(&self, observations: &[&Observation]) -> Matrix {

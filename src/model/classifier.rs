@@ -1,5 +1,6 @@
 //! Features and a learner, fitted together for one task.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -142,7 +143,13 @@ impl Classifier {
 
     /// The features that moved the score, the strongest first.
     pub fn explain(&self, seen: &Observation) -> impl Iterator<Item = Reason<'_>> {
-        let pushes = self.scorer.contributions(&self.vocabulary.row(seen));
+        let mut pushes = BTreeMap::from_iter(self.scorer.contributions(&self.vocabulary.row(seen)));
+        // Every page has every measurement, so only a departure from the usual one is a reason.
+        for (column, usual) in self.scorer.contributions(&self.vocabulary.usual_row()) {
+            *pushes.entry(column).or_default() -= usual;
+        }
+        let mut pushes: Vec<_> = pushes.into_iter().filter(|(_, push)| *push != 0.0).collect();
+        pushes.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
         pushes.into_iter().map(move |(column, push)| Reason {
             feature: &self.vocabulary.names()[column as usize],
             value: self.vocabulary.observed(seen, column),

@@ -57,6 +57,12 @@ fn explain_names_what_moved_the_score() {
     assert!(lines[2].contains("title:results=1 (-"), "{printed}");
 }
 
+#[test]
+fn a_measurement_that_the_page_lacks_is_never_a_reason() {
+    let printed = pages().run("predict advert.html index.html --explain").stdout;
+    assert!(printed.contains("shape:") && !printed.contains("shape:url_"), "{printed}");
+}
+
 /// The fixtures were trained on [`corpus`] when version 1 was current. A change that moves these
 /// figures changes what saved models mean, and needs a new version.
 #[test]

@@ -174,7 +174,7 @@ impl Args {
             }
         };
         if let Some(model) = &self.model {
-            experiment.runs.iter_mut().for_each(|run| run.model = Some(model.clone()));
+            experiment.use_model(model);
         }
         experiment.floors.extend(self.floor.iter().cloned());
         Ok(experiment)

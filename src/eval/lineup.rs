@@ -82,7 +82,7 @@ impl TestSide {
             let probability = scorer.probability(row);
             Answer { case, repeat, label, guess: probability >= threshold, probability }
         });
-        (answers.collect(), Size { features: self.matrix.column_count(), leaves: None })
+        (answers.collect(), Size { features: self.matrix.column_count(), leaves: scorer.leaves() })
     }
 }
 

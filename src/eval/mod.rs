@@ -9,4 +9,5 @@ pub mod metrics;
 pub mod pages;
 pub mod ranking;
 pub mod rows;
+pub mod strategies;
 pub mod trials;

@@ -60,6 +60,11 @@ impl<'a> Pages<'a> {
         select(examples.of(task, &team.features), entries)
     }
 
+    /// The entries that have what the task needs.
+    pub fn usable(&self, task: Task, team: &Team) -> Vec<usize> {
+        self.examples.of(task, &team.features).iter().map(|example| example.entry).collect()
+    }
+
     /// Whether each trial has both classes to train on, and some trial has something to test.
     pub fn can_compare(&self, task: Task, team: &Team, trials: &[Trial]) -> bool {
         let has_both = |trial: &Trial| {

@@ -98,6 +98,30 @@ impl Split {
         Ok(plan)
     }
 
+    /// As [`Self::plan`], with only the `usable` cases split and counted.
+    pub fn plan_among(
+        &self,
+        usable: &[usize],
+        data: &Labelled,
+        repeats: usize,
+        seed: u64,
+    ) -> Result<Plan> {
+        fn pick<T: Copy>(all: &[T], indices: &[usize]) -> Vec<T> {
+            indices.iter().map(|&index| all[index]).collect()
+        }
+        let groups = data.groups.map(|groups| pick(groups, usable));
+        let (labels, parts) = (pick(data.labels, usable), pick(data.parts, usable));
+        let mut plan = self.plan(
+            &Labelled { labels: &labels, groups: groups.as_deref(), parts: &parts },
+            repeats,
+            seed,
+        )?;
+        for Trial { fold, .. } in &mut plan.trials {
+            *fold = Fold { train: pick(usable, &fold.train), test: pick(usable, &fold.test) };
+        }
+        Ok(plan)
+    }
+
     fn folds(&self, data: &Labelled, seed: u64) -> Result<(Vec<Fold>, String, Option<String>)> {
         if self.method == Method::Training {
             let rows = (0..data.labels.len()).filter(|&row| data.parts[row] != Some(Part::Test));

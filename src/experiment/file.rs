@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::crawls::CrawlStudy;
 use super::section::Section;
 use super::{Experiment, Floor, Run};
 use crate::corpus::{Column, OpenOptions};
@@ -22,7 +23,7 @@ impl Experiment {
     /// Paths in the file start from `data`, or else from the file's own folder.
     pub fn open(path: &Path, data: Option<&Path>) -> Result<Self> {
         let bytes = files::read(path, MAX_BYTES)?;
-        let text = text::decode(&bytes).lines().collect::<Vec<_>>().join("\n");
+        let text = text::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");
         let mut top = Section::parse(path, &text)?;
         if top.get::<u32>("version")?.is_some_and(|version| version != VERSION) {
             return Err(top.error(
@@ -34,11 +35,22 @@ impl Experiment {
         let title = top.get("title")?.unwrap_or_else(|| "Experiment".to_owned());
         let about = top.get("about")?.unwrap_or_default();
         let floors = top.tables("floors", "f1", Floor::read)?;
+        let crawl = top.table("crawl", "sites", |section| CrawlStudy::read(section, root))?;
         let mut sections = top.sections("run", "name")?;
         // The keys still left at the top are the one run, or the defaults of all.
         sections.iter_mut().for_each(|section| section.inherit(&top));
-        if sections.is_empty() {
+        if sections.is_empty() && (crawl.is_none() || top.has("corpora")) {
             sections.push(top);
+        } else if sections.is_empty() {
+            if let Some(key) =
+                ["seed", "repeats", "model", "details"].into_iter().find(|key| top.has(key))
+            {
+                return Err(top.error(
+                    key,
+                    format!("`{key}` of a crawl belongs under [crawl]; move it there"),
+                ));
+            }
+            top.finish()?;
         }
         let count = sections.len();
         let mut runs: Vec<Run> = Vec::new();
@@ -50,7 +62,7 @@ impl Experiment {
             section.finish()?;
             runs.push(run);
         }
-        Ok(Self { title, about, runs, floors })
+        Ok(Self { title, about, runs, crawl, floors })
     }
 }
 
@@ -59,17 +71,17 @@ impl Experiment {
 pub(super) struct Root<'a>(&'a Path);
 
 impl Root<'_> {
-    /// The path given under `key`, which must exist.
-    pub(super) fn find(self, section: &Section, key: &str, written: &str) -> Result<PathBuf> {
-        let path = self.0.join(written.replace('\\', "/"));
-        if path.exists() {
-            return Ok(path);
-        }
-        let problem = format!(
-            "{} is not there; give the folder that `{written}` lies in with --data",
-            path.display()
-        );
-        Err(section.error(key, problem))
+    /// The paths that `section` gives under `key`, which must exist.
+    pub(super) fn find_all(self, section: &mut Section, key: &str) -> Result<Vec<PathBuf>> {
+        let find = |section: &Section, written: &str| {
+            let path = self.0.join(written.replace('\\', "/"));
+            let problem = format!(
+                "{} is not there; give the folder that `{written}` lies in with --data",
+                path.display()
+            );
+            if path.exists() { Ok(path) } else { Err(section.error(key, problem)) }
+        };
+        section.list::<String>(key)?.iter().map(|written| find(section, written)).collect()
     }
 
     /// A model's file, or else the name of a bundled one.
@@ -85,8 +97,8 @@ fn read_run(section: &mut Section, root: Root, is_alone: bool) -> Result<Run> {
     } else {
         section.require("name")?
     };
-    let corpora: Vec<String> = section.list("corpora")?;
-    if corpora.is_empty() {
+    let sources = root.find_all(section, "corpora")?;
+    if sources.is_empty() {
         return Err(section.missing("corpora"));
     }
     let tasks = section.list("tasks")?;
@@ -114,10 +126,6 @@ fn read_run(section: &mut Section, root: Root, is_alone: bool) -> Result<Run> {
     let details = section.get("details")?.unwrap_or(is_alone);
     let is_like_weka = section.get("weka")?.unwrap_or(false);
 
-    let sources = corpora
-        .iter()
-        .map(|written| root.find(section, "corpora", written))
-        .collect::<Result<_>>()?;
     let mut run = Run::choosing(sources, &tasks, teams, &learners)
         .map_err(|error| section.error("learners", error))?;
     if is_like_weka {
@@ -207,4 +215,28 @@ fn read_columns(section: &mut Section) -> Result<Vec<(Column, String)>> {
         columns.extend(section.get(key)?.map(|name| (column, name)));
     }
     Ok(columns)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn the_project_s_own_experiments_are_valid() {
+        let paths = regex::Regex::new(r#""((?:pages|sites)/[^"]+|crawled|corpus|sites)""#).unwrap();
+        let data = tempfile::tempdir().unwrap();
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("experiments");
+        let mut files: Vec<_> =
+            fs::read_dir(folder).unwrap().map(|file| file.unwrap().path()).collect();
+        files.retain(|file| is_experiment(file));
+        assert!(!files.is_empty());
+        for file in files {
+            for path in paths.captures_iter(&fs::read_to_string(&file).unwrap()) {
+                fs::create_dir_all(data.path().join(&path[1])).unwrap();
+            }
+            Experiment::open(&file, Some(data.path())).unwrap();
+        }
+    }
 }

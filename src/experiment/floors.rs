@@ -13,7 +13,7 @@ const LISTS: [&str; 3] = ["results", "crawls", "crawls_by_site"];
 const NAMES: [&str; 7] =
     ["run", "task", "features", "learner", "training_sites", "strategy", "site"];
 /// The figures of which more is better.
-const FIGURES: [&str; 11] = [
+const FIGURES: [&str; 12] = [
     "precision",
     "recall",
     "f1",
@@ -23,6 +23,7 @@ const FIGURES: [&str; 11] = [
     "site_mean_f1",
     "site_mean_accuracy",
     "efficiency",
+    "harvest_to_90",
     "harvest_ratio",
     "raw_harvest_ratio",
 ];

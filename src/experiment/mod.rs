@@ -1,5 +1,7 @@
 //! A study, from a TOML file or from flags: runs it, writes its report, and holds it to its floors.
 
+mod crawls;
+mod fields;
 mod file;
 mod floors;
 mod perform;
@@ -16,6 +18,7 @@ pub use floors::Floor;
 pub use run::Run;
 pub use sites::crawl_sites;
 
+use self::crawls::CrawlStudy;
 use crate::error::Result;
 use crate::eval::findings::Findings;
 use crate::files;
@@ -29,7 +32,8 @@ pub struct Experiment {
     pub title: String,
     /// Paragraphs that open the report.
     pub about: String,
-    pub runs: Vec<Run>,
+    runs: Vec<Run>,
+    crawl: Option<CrawlStudy>,
     pub floors: Vec<Floor>,
 }
 
@@ -45,7 +49,13 @@ pub struct Outcome {
 impl Experiment {
     pub fn of(run: Run) -> Self {
         let title = format!("Evaluation on {}", run.source_names().join(", "));
-        Self { title, about: String::new(), runs: vec![run], floors: Vec::new() }
+        Self { title, about: String::new(), runs: vec![run], crawl: None, floors: Vec::new() }
+    }
+
+    /// Scores and crawls with this model, whatever the file said.
+    pub fn use_model(&mut self, model: &str) {
+        self.runs.iter_mut().for_each(|run| run.model = Some(model.to_owned()));
+        self.crawl.iter_mut().for_each(|crawl| crawl.use_model(model));
     }
 
     /// Writes the report and `metrics.json` into `out`.
@@ -62,16 +72,35 @@ impl Experiment {
             document.paragraph(paragraph.trim());
         }
         report::classifiers::write(&mut document, &findings);
-        let metrics = self.metrics(&findings);
-        files::write_json(&out.join("metrics.json"), &metrics)?;
+        let mut metrics = self.metrics(&findings);
         let mut warnings: Vec<String> = Vec::new();
         for warning in findings.iter().flat_map(|run| &run.warnings) {
             if !warnings.contains(warning) {
                 warnings.push(warning.clone());
             }
         }
-        let tables = report::classifiers::terminal(&findings);
-        Ok(Outcome { tables, report: document.write(out)?, warnings, metrics })
+        let mut tables = report::classifiers::terminal(&findings);
+        if let Some(crawl) = &self.crawl {
+            let crawled = crawl.perform(out, progress)?;
+            for warning in &crawled.warnings {
+                document.warning(warning);
+            }
+            report::strategies::write(
+                &mut document,
+                &crawled.study,
+                &crawled.settings,
+                crawl.details,
+            );
+            tables.push(format!(
+                "Crawl strategies\n{}",
+                report::strategies::table(&crawled.study).terminal()
+            ));
+            [metrics["crawls"], metrics["crawls_by_site"]] = crawled.rows().map(Value::from);
+            metrics["crawl_settings"] = crawled.settings;
+            warnings.extend(crawled.warnings);
+        }
+        files::write_json(&out.join("metrics.json"), &metrics)?;
+        Ok(Outcome { tables: tables.join("\n"), report: document.write(out)?, warnings, metrics })
     }
 
     fn metrics(&self, findings: &[Findings]) -> Value {

@@ -14,7 +14,7 @@ use crate::eval::findings::{Data, Findings, TaskFindings};
 use crate::eval::lineup::Anchors;
 use crate::eval::pages::Pages;
 use crate::eval::rows::Rows;
-use crate::eval::trials::{Labelled, Plan};
+use crate::eval::trials::Labelled;
 use crate::features::{FeatureSet, FeatureSettings, Task};
 use crate::model::Model;
 use crate::progress::Progress;
@@ -120,9 +120,7 @@ fn on_corpus(runs: &[Run], corpus: &Corpus, progress: Progress) -> Result<Vec<Fi
             None => {
                 let labelled =
                     Labelled { labels: &labels, groups: Some(&pages.cases.units), parts: &parts };
-                let plan = run.split.plan(&labelled, run.repeats, run.seed)?;
-                compare(run, &plan, &pages, &mut findings, progress)?;
-                plan.trials.into_iter().map(|trial| trial.fold).collect()
+                compare(run, &labelled, &pages, &mut findings, progress)?
             }
         };
         findings.warnings.extend(stats::warnings(corpus, &pages.examples.facts, &folds));
@@ -155,13 +153,16 @@ fn lack(task: Task) -> String {
     )
 }
 
+/// Trains and tests the run's lineup, and gives the folds that it used.
 fn compare(
     run: &Run,
-    plan: &Plan,
+    labelled: &Labelled,
     pages: &Pages,
     findings: &mut Findings,
     progress: Progress,
-) -> Result<()> {
+) -> Result<Vec<Fold>> {
+    let plan = run.split.plan(labelled, run.repeats, run.seed)?;
+    let mut folds: Vec<Fold> = Vec::new();
     findings.method = plan.description.clone();
     findings.warnings.extend(plan.warning.clone());
     let (possible, lacking): (Vec<_>, Vec<_>) = run
@@ -178,13 +179,22 @@ fn compare(
         findings.warnings.push(format!("{}, so it is left out", lack(*task)));
     }
     for &(task, ref teams) in possible {
+        // Rows that the task cannot use would tip an even split.
+        let trials = match run.split.balance {
+            true => {
+                run.split
+                    .plan_among(&pages.usable(task, &teams[0]), labelled, run.repeats, run.seed)?
+                    .trials
+            }
+            false => plan.trials.clone(),
+        };
         let mut steps = Vec::new();
         for &sites in &run.training_sites {
-            let trials = pages.narrowed(task, &teams[0], &plan.trials, sites)?;
+            let trials = pages.narrowed(task, &teams[0], &trials, sites)?;
             steps.push((Some(sites), pages.compare(task, teams, &trials, progress)?));
         }
         if steps.is_empty() {
-            steps.push((None, pages.compare(task, teams, &plan.trials, progress)?));
+            steps.push((None, pages.compare(task, teams, &trials, progress)?));
         }
         let mut found = TaskFindings::new(task, steps);
         if run.details {
@@ -192,8 +202,11 @@ fn compare(
             found.structure = pages.structure(task);
         }
         findings.tasks.push(found);
+        folds.extend(trials.into_iter().map(|trial| trial.fold));
     }
-    Ok(())
+    folds.sort_by(|a, b| (&a.test, &a.train).cmp(&(&b.test, &b.train)));
+    folds.dedup();
+    Ok(folds)
 }
 
 /// Scores a model on the corpus's test side, or on all of it, and gives what was tested.

@@ -4,11 +4,12 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use serde::de::{self, DeserializeOwned, Visitor};
-use serde::{Deserializer, Serialize};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
+use super::fields::field_names;
 use crate::error::{Error, Result};
 
 type Value<'a> = Spanned<DeValue<'a>>;
@@ -81,7 +82,9 @@ impl<'a> Section<'a> {
     /// A complaint about `key`, at its line; or at this table's, if it was not given.
     pub fn error(&self, key: &str, problem: impl Display) -> Error {
         let given = self.asked.iter().rev().find(|(asked, _)| asked == key).and_then(|(_, at)| *at);
-        self.source.error(given.unwrap_or(self.offset), problem)
+        let left =
+            self.entries.iter().find(|(name, _)| name == key).map(|(_, value)| value.span().start);
+        self.source.error(given.or(left).unwrap_or(self.offset), problem)
     }
 
     fn take(&mut self, key: &str) -> Option<Value<'a>> {
@@ -194,7 +197,7 @@ impl<'a> Section<'a> {
     /// Gives this table the keys that are left in `outer`, where it has none of its own.
     pub fn inherit(&mut self, outer: &Self) {
         for (key, value) in &outer.entries {
-            if !self.entries.iter().any(|(own, _)| own == key) {
+            if !self.has(key) {
                 self.entries.push((key.clone(), value.clone()));
             }
         }
@@ -220,6 +223,11 @@ impl<'a> Section<'a> {
         Ok(settings)
     }
 
+    /// Whether `key` is there and has not been taken.
+    pub fn has(&self, key: &str) -> bool {
+        self.entries.iter().any(|(name, _)| name == key)
+    }
+
     pub fn has_keys_left(&self) -> bool {
         !self.entries.is_empty()
     }
@@ -242,50 +250,30 @@ impl<'a> Section<'a> {
     }
 }
 
-/// The fields that a struct's derived `Deserialize` asks its input for.
-fn field_names<T: DeserializeOwned>() -> &'static [&'static str] {
-    struct Probe<'a>(&'a mut &'static [&'static str]);
-
-    impl<'de> Deserializer<'de> for Probe<'_> {
-        type Error = de::value::Error;
-
-        fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
-            Err(de::Error::custom("no input"))
-        }
-
-        fn deserialize_struct<V: Visitor<'de>>(
-            self,
-            _: &'static str,
-            fields: &'static [&'static str],
-            visitor: V,
-        ) -> Result<V::Value, Self::Error> {
-            *self.0 = fields;
-            self.deserialize_any(visitor)
-        }
-
-        serde::forward_to_deserialize_any! {
-            bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit
-            unit_struct newtype_struct seq tuple tuple_struct map enum identifier ignored_any
-        }
-    }
-
-    let mut fields: &[&str] = &[];
-    let _no_value = T::deserialize(Probe(&mut fields));
-    fields
-}
-
 fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let scored = known.into_iter().map(|known| (strsim::jaro_winkler(word, known), known));
     let best = scored.max_by(|a, b| a.0.total_cmp(&b.0));
     best.filter(|(likeness, _)| *likeness >= 0.8).map(|(_, known)| known)
 }
 
-/// Serde's complaint, with a suggestion if it is "unknown variant `x`, expected `a` or `b`".
+/// Serde's complaint. One about an unknown name lists the known ones, so the nearest is suggested.
 fn wrong_value(key: &str, complaint: &str) -> String {
-    let mut quoted = complaint.split('`').skip(1).step_by(2);
-    let given = quoted.next().filter(|_| complaint.starts_with("unknown variant"));
-    let complaint = complaint.trim().replace("unknown variant", "unknown name");
-    match given.and_then(|given| closest(given, quoted)) {
+    const WHOLE: &str = "expected a whole number of 0 or more, without quotes";
+    let plain_words = [
+        ("unknown variant", "unknown name"),
+        ("expected f64", "expected a number, without quotes"),
+        ("expected i64", WHOLE),
+        ("expected u32", WHOLE),
+        ("expected u64", WHOLE),
+        ("expected usize", WHOLE),
+        ("expected a boolean", "expected true or false, without quotes"),
+    ];
+    let complaint = plain_words
+        .iter()
+        .fold(complaint.trim().to_owned(), |text, (from, to)| text.replace(from, to));
+    let mut parts = complaint.splitn(3, ['`', '"']).skip(1);
+    let meant = parts.next().zip(parts.next()).filter(|_| complaint.starts_with("unknown"));
+    match meant.and_then(|(given, rest)| closest(given, rest.split([' ', ',', '`']))) {
         Some(meant) => format!("`{key}`: {complaint}; did you mean `{meant}`?"),
         None => format!("`{key}`: {complaint}"),
     }
@@ -296,6 +284,8 @@ fn syntax_hint(line: &str) -> &'static str {
         |w: &[u8]| w[0].is_ascii_digit() && w[1] == b',' && w[2].is_ascii_digit();
     if line.contains(['“', '”', '‘', '’']) {
         "replace the curly quotes with straight ones"
+    } else if line.contains('\u{a0}') {
+        "replace the no-break spaces with plain ones"
     } else if line.contains('\\') {
         "write paths with / instead of \\"
     } else if line.as_bytes().windows(3).any(has_decimal_comma) {

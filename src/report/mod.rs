@@ -7,6 +7,7 @@ mod escape;
 pub mod parquet;
 mod plot;
 pub mod ranking;
+pub mod strategies;
 mod table;
 
 pub use document::Document;
@@ -26,19 +27,22 @@ impl From<f64> for Estimate {
     }
 }
 
-/// An object as `key=value` words, without what is unset or `hidden`.
+/// An object as `key=value` words, without what is unset or `hidden`, or a name that adds nothing.
 pub fn settings_line(settings: &serde_json::Value, hidden: &[&str]) -> String {
     use serde_json::Value;
+    let is_idle_name = |key: &str| {
+        key == "name"
+            && ["learner", "set", "strategy"].iter().any(|kind| settings[kind] == settings[key])
+    };
     let fields = settings.as_object().into_iter().flatten();
-    let words =
-        fields.filter(|(key, _)| !hidden.contains(&key.as_str())).filter_map(|(key, value)| {
-            match value {
-                Value::Null => None,
-                Value::Array(items) if items.is_empty() => None,
-                Value::Object(_) => Some(format!("{key}=({})", settings_line(value, &[]))),
-                Value::String(word) if !word.contains(' ') => Some(format!("{key}={word}")),
-                _ => Some(format!("{key}={value}")),
-            }
+    let words = fields
+        .filter(|(key, _)| !hidden.contains(&key.as_str()) && !is_idle_name(key))
+        .filter_map(|(key, value)| match value {
+            Value::Null => None,
+            Value::Array(items) if items.is_empty() => None,
+            Value::Object(_) => Some(format!("{key}=({})", settings_line(value, &[]))),
+            Value::String(word) if !word.contains(' ') => Some(format!("{key}={word}")),
+            _ => Some(format!("{key}={value}")),
         });
     words.collect::<Vec<_>>().join(" ")
 }

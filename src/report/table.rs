@@ -114,7 +114,10 @@ impl Table {
             self.frame.columns()[shown.position + offset].get(row).unwrap_or(AnyValue::Null)
         };
         match (shown.style, value(0)) {
-            (Style::Text, AnyValue::String(text)) => escape::shortened(text, LONGEST_CELL),
+            // polars lends the text of a long column, and copies that of a column of one.
+            (Style::Text, text) => {
+                escape::shortened(text.get_str().unwrap_or(MISSING), LONGEST_CELL)
+            }
             (Style::Count, AnyValue::UInt64(count)) => count.to_string(),
             (Style::Decimals(decimals), AnyValue::Float64(x)) => format!("{x:.decimals$}"),
             (Style::Percent, AnyValue::Float64(x)) => format!("{:.1}%", 100.0 * x),
@@ -259,6 +262,13 @@ site      pages  share                    F1
         let latex = sample().latex();
         assert!(latex.contains(r"\textless{}b\textgreater{}\textbar{}a\_b"), "{latex}");
         assert!(latex.contains(r"25.6\%") && latex.starts_with(r"\begin{tabular}{lrrr}"));
+    }
+
+    #[test]
+    fn a_single_row_is_shown_as_in_a_longer_table() {
+        let table = Table::new().text("a", ["=x"]).counts("b", [2]).numbers("c", 1, [0.5]);
+        assert_eq!(table.markdown().lines().last(), Some("| =x | 2 | 0.5 |"));
+        assert_eq!(table.csv(), "a,b,c\n'=x,2,0.500000\n");
     }
 
     #[test]

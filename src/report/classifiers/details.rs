@@ -11,6 +11,7 @@ use crate::report::{Boxes, Document, Lines, Table, ranking};
 
 const MOST_CURVES: usize = 8;
 const MOST_CALIBRATIONS: usize = 3;
+const FEWEST_IN_A_BIN: usize = 5;
 const MOST_MISTAKES: usize = 10;
 const MOST_FEATURES: usize = 20;
 
@@ -45,12 +46,14 @@ fn curves(document: &mut Document, name: &str, comparison: &Comparison) {
     let mut ranked: Vec<_> = comparison.learners.iter().collect();
     ranked.sort_by(|a, b| b.figures.f1.total_cmp(&a.figures.f1));
     let square = |title, x, y| Lines::new(title, x, y).x_range(0.0..1.0).y_range(0.0..1.0);
+    let calibration_title = format!("Calibration, in bins of {FEWEST_IN_A_BIN} answers or more");
     let counts = comparison.best().figures.counts;
     let mut precision_recall = square("Precision against recall", "recall", "precision")
         .reference("all-positive", counts.entities() as f64 / counts.total() as f64);
     let mut roc = square("ROC curves", "false positive rate", "recall").diagonal("chance");
     let mut reliability =
-        square("Calibration", "mean probability in a bin", "share of entities").diagonal("perfect");
+        square(&calibration_title, "mean probability in a bin", "share of entities")
+            .diagonal("perfect");
     for (place, learner) in ranked.into_iter().take(MOST_CURVES).enumerate() {
         let answers = &learner.contender.answers;
         let Some(curve) = Curve::of(answers) else { return };
@@ -60,6 +63,7 @@ fn curves(document: &mut Document, name: &str, comparison: &Comparison) {
         if place < MOST_CALIBRATIONS {
             let bins = calibration(answers)
                 .into_iter()
+                .filter(|bin| bin.answers >= FEWEST_IN_A_BIN)
                 .map(|bin| (bin.mean_probability, bin.entity_share));
             reliability = reliability.series(&label, bins);
         }

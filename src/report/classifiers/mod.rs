@@ -11,11 +11,11 @@ use crate::eval::comparison::{Comparison, Measured};
 use crate::eval::findings::{Findings, TaskFindings};
 
 /// The main table of each run and task.
-pub fn terminal(runs: &[Findings]) -> String {
+pub fn terminal(runs: &[Findings]) -> Vec<String> {
     let tasks = runs.iter().flat_map(|run| run.tasks.iter().map(move |task| (run, task)));
     let tables = tasks
         .map(|(run, task)| format!("{}\n{}", heading(run, task), tables::brief(task).terminal()));
-    tables.collect::<Vec<_>>().join("\n")
+    tables.collect()
 }
 
 pub fn write(document: &mut Document, runs: &[Findings]) {

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use html5ever::local_name;
 use regex::bytes::Regex;
+use rustc_hash::FxHashSet;
 
 use crate::page::{Link, Page};
 
@@ -40,6 +41,9 @@ struct Patterns {
     not_pager: Regex,
     script: Regex,
     handlers: Regex,
+    clickable_label: Regex,
+    endless_id: Regex,
+    writes_html: Regex,
     empty_mount: Regex,
     empty_list: Regex,
     endless_class: Regex,
@@ -63,6 +67,9 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
         not_pager: new(&format!("(?i-u){NOT_PAGER}")),
         script: new(r"(?i-u)<script\b([^>]*)>"),
         handlers: new(r#"(?-u)onclick=["'][^>]{0,30}?location(\.href)?\s*=|Page\$(\d|Next)"#),
+        clickable_label: new(r"(?-u)(?:onclick|data-page)=[^<>]*>([^<]{1,40})<"),
+        endless_id: new(r#"(?-u) id=["']?[\w-]{0,20}([sS]entinel|[iI]nfinite|load-?[mM]ore)"#),
+        writes_html: new(r"(?-u)innerHTML|insertAdjacentHTML|\.(html|append)\("),
         empty_mount: empty(r#"id=["']?(app|root|__next|__nuxt)"#),
         empty_list: empty(
             r#"id=["']?([a-z]+[-_])?(results?|resultados?|list(a|ings?|agem)?|items|feed|grid|cards|catalog|products|produtos|properties|imoveis)"#,
@@ -80,7 +87,7 @@ pub fn needs_scripts(page: &Page, body: &[u8]) -> bool {
     // Where a plain link leads on, scripts only offer a second way.
     let leads_on = page.links.iter().any(|link| link.is_next);
     is_shell(page, body)
-        || (!leads_on && (has_script_control(page) || has_script_signs(page, body)))
+        || (!leads_on && (has_script_control(page, body) || has_script_signs(page, body)))
 }
 
 fn is_shell(page: &Page, body: &[u8]) -> bool {
@@ -91,7 +98,10 @@ fn is_shell(page: &Page, body: &[u8]) -> bool {
     (page.text.len() < SHELL_TEXT_BYTES && page.links.len() <= SHELL_LINKS)
         || patterns.empty_mount.is_match(body)
         || patterns.empty_list.is_match(body)
-        || scripts(body).any(|code| patterns.writes_links.is_match(code))
+        || scripts(body).any(|code| {
+            patterns.writes_links.is_match(code)
+                || (patterns.loads.is_match(code) && patterns.writes_html.is_match(code))
+        })
 }
 
 /// The inline code of each script that runs; empty for one that is a file.
@@ -118,13 +128,14 @@ fn has_script_signs(page: &Page, body: &[u8]) -> bool {
     // On the body itself, such a class only says what the theme supports.
     let mut classes = page.elements.iter().skip(1).map(|element| element.class.as_bytes());
     classes.any(|class| !class.is_empty() && patterns.endless_class.is_match(class))
+        || patterns.endless_id.is_match(body)
         || patterns.handlers.find_iter(body).nth(2).is_some()
         || scripts(body)
             .any(|code| patterns.watches_scroll.is_match(code) && patterns.loads.is_match(code))
 }
 
 /// A "more", "next" or page number that is no link to another page.
-fn has_script_control(page: &Page) -> bool {
+fn has_script_control(page: &Page, body: &[u8]) -> bool {
     let patterns = &*PATTERNS;
     let leads_elsewhere = |element: usize| {
         // Links in the head come first, and the rest in the order of their elements.
@@ -136,13 +147,19 @@ fn has_script_control(page: &Page) -> bool {
         near.filter(|&each| each > 0)
             .any(|each| class.is_match(page.elements[each].class.as_bytes()))
     };
+    // A page keeps no attributes, so an element with a handler is known by its label.
+    let labels = patterns.clickable_label.captures_iter(body).filter_map(|found| found.get(1));
+    let clickable: FxHashSet<_> = labels.map(|label| label.as_bytes().trim_ascii()).collect();
     let (mut numbers, mut has_plain_pager, mut has_next) = (Vec::new(), false, false);
     for (index, element) in page.elements.iter().enumerate() {
-        let is_control = matches!(element.tag, local_name!("a") | local_name!("button"));
-        if !is_control || element.text.len() > MAX_LABEL_BYTES {
+        if !(1..=MAX_LABEL_BYTES).contains(&element.text.len()) {
             continue;
         }
         let text = page.text_of(index);
+        let has_handler = element.end == index + 1 && clickable.contains(text.as_bytes());
+        if !has_handler && !matches!(element.tag, local_name!("a") | local_name!("button")) {
+            continue;
+        }
         let number = text.parse::<u16>().ok();
         if leads_elsewhere(index) {
             has_plain_pager |= number.is_some() && is_within(index, &patterns.pager);
@@ -163,8 +180,12 @@ fn has_script_control(page: &Page) -> bool {
             return true;
         }
         has_next |= is_next;
-        // Outside a pager, numbered buttons are more often a filter, as for bedrooms.
-        numbers.extend(number.filter(|_| is_in_pager || element.tag == local_name!("a")));
+        // Plain numbered buttons beside a word are more often a filter, as for bedrooms.
+        let has_caption =
+            || page.text_of(element.parent.unwrap_or(0)).contains(char::is_alphabetic);
+        if is_in_pager || has_handler || element.tag == local_name!("a") || !has_caption() {
+            numbers.extend(number);
+        }
     }
     let counts_up = numbers.windows(2).any(|pair| pair[0].checked_add(1) == Some(pair[1]));
     !has_plain_pager && (has_next || counts_up || numbers == [2])
@@ -207,6 +228,10 @@ mod tests {
             "<b>1</b> <a href='javascript:go(2)'>2</a> <a href='javascript:go(3)'>3</a>",
             "<nav class=pagination><button>1</button><button>2</button></nav>",
             "<script>addEventListener('scroll', () => fetch('/more'))</script>",
+            "<p>Page <span onclick='go(1)'>1</span> <span onclick='go(2)'>2</span>",
+            "<div><button>1</button><button>2</button></div>",
+            "<div id=scroll-sentinel></div>",
+            "<script>fetch('/list').then(async (r) => box.innerHTML = await r.text())</script>",
             "<div class='infinite-scroll'></div>",
         ] {
             assert!(needs(&ordinary(extra)), "{extra}");

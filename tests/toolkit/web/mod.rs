@@ -71,7 +71,7 @@ fn has(program: &str) -> bool {
         assert!(std::env::var_os("CI").is_none(), "{program} is not on PATH");
         let test = std::thread::current().name().unwrap_or_default().to_owned();
         // Written past the harness, which hides what a passing test prints.
-        writeln!(std::io::stderr(), "skipped {test}: {program} is not on PATH").unwrap();
+        let _ = writeln!(std::io::stderr(), "skipped {test}: {program} is not on PATH");
     }
     is_there
 }

@@ -18,6 +18,7 @@ mod strategy;
 mod summary;
 mod verdict;
 
+use crate::learn::sigmoid;
 pub use engine::{Crawl, Sink, Totals, crawl};
 pub use output::{write_files, write_warc};
 pub use plan::{Limits, Plan, Run};
@@ -31,12 +32,9 @@ fn hash(value: impl std::hash::Hash) -> u64 {
     std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, value)
 }
 
-/// Log-odds, kept finite.
+/// Log-odds, within bounds: one page that the model is sure of must not outvote its template.
 fn logit(probability: f64) -> f64 {
-    let probability = probability.clamp(1e-3, 1.0 - 1e-3);
-    (probability / (1.0 - probability)).ln()
+    crate::learn::logit(probability.clamp(1e-3, 1.0 - 1e-3))
 }
 
-fn sigmoid(logit: f64) -> f64 {
-    1.0 / (1.0 + (-logit).exp())
-}
+

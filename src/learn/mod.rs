@@ -23,6 +23,7 @@ mod tests;
 mod training;
 mod tree;
 
+pub use calibration::{logit, sigmoid};
 pub use scorer::Scorer;
 pub use settings::{Learner, Settings, Solver};
 pub use training::Training;

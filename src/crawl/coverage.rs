@@ -1,10 +1,10 @@
 //! "Did I get everything?": what each URL pattern gave, and what the unvisited links might give.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 use super::PatternYield;
 use super::address::page_number;
-use super::graph::{Graph, PageId, State};
+use super::graph::{Graph, PageId, PatternId, State};
 
 const PATTERNS_SHOWN: usize = 20;
 /// A pattern is judged by its latest requests: a good strategy takes its best links first.
@@ -52,37 +52,34 @@ fn estimate_missing(graph: &Graph) -> f64 {
     };
     let entity_rate = latest_mean(&|page| f64::from(graph.is_new_entity(page)));
     let mut revealed = vec![0.0; graph.pages.len()];
-    // For each pager, the highest page number that a link shows and the highest that was requested.
-    let mut pagers = FxHashMap::<u64, (usize, u32, u32)>::default();
     for link in &graph.links {
         let worth = match link.page {
             Some(page) => f64::from(graph.is_new_entity(page)),
             None if link.state == State::Waiting => entity_rate[link.pattern],
             None => 0.0,
         };
-        if let Some(source) = link.source {
-            revealed[source] += worth;
-        }
-        if let Some(number) = page_number(&link.url).filter(|_| link.is_pager) {
-            let series = super::hash(link.url.as_str().replace(|c: char| c.is_ascii_digit(), ""));
-            let (_, last, known) = pagers.entry(series).or_insert((link.pattern, 0, 0));
-            (*last, *known) = (number.max(*last), *known + 1);
-        }
+        link.source.into_iter().for_each(|source| revealed[source] += worth);
     }
-    let reveal_rate =
-        latest_mean(&|page| if graph.pages[page].link == 0 { 0.0 } else { revealed[page] });
-    let waiting = graph.links.iter().filter(|link| link.state == State::Waiting);
-    let (mut in_sight, mut behind_links) = (0.0, vec![0.0; graph.patterns.len()]);
-    for link in waiting {
+    let reveal_rate = latest_mean(&|page| revealed[page]);
+    let (mut in_sight, mut behind) = (0.0, vec![0.0; graph.patterns.len()]);
+    // For each pager: its pattern, what a page of it reveals, and its first and last waiting pages.
+    let mut pagers = BTreeMap::<String, (PatternId, f64, u32, u32)>::new();
+    for link in graph.links.iter().filter(|link| link.state == State::Waiting) {
         in_sight += entity_rate[link.pattern];
-        behind_links[link.pattern] += 1.0;
-    }
-    for (pattern, last, known) in pagers.into_values() {
-        if behind_links[pattern] > 0.0 {
-            behind_links[pattern] += f64::from(last.saturating_sub(known + 1));
+        if let Some((number, source)) = page_number(&link.url).zip(link.source) {
+            let series = link.url.as_str().replace(|c: char| c.is_ascii_digit(), "");
+            let (_, rate, first, last) = pagers.entry(series).or_insert((link.pattern, 0.0, u32::MAX, 0));
+            if number > 1 {
+                (*rate, *first, *last) = (revealed[source], number.min(*first), number.max(*last));
+            }
+        } else if !matches!(&*graph.patterns[link.pattern], "/" | "/*") {
+            // The pages at a site's root are of all kinds, and one says nothing of the next.
+            behind[link.pattern] += reveal_rate[link.pattern];
         }
+    }
+    for (pattern, rate, first, last) in pagers.into_values().filter(|pager| pager.2 <= pager.3) {
+        behind[pattern] += rate * (f64::from(last - first) + 1.0);
     }
     // Indexes overlap, so the patterns are not added up: the richest stands for all.
-    let behind = behind_links.iter().zip(&reveal_rate).map(|(links, rate)| links * rate);
-    in_sight + behind.fold(0.0, f64::max)
+    in_sight + behind.into_iter().fold(0.0, f64::max)
 }

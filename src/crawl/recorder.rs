@@ -1,6 +1,6 @@
 //! Answers one site's requests: from the store if any run has made them, else from the web.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
@@ -23,6 +23,7 @@ pub struct Recorder {
     pub store: Arc<Store>,
     pub model: Arc<Model>,
     pub render: bool,
+ pub render_problem: OnceLock<String>,
     /// Has no permits when there is only one run.
     pub cache_room: Arc<Semaphore>,
     pub cache: Mutex<FxHashMap<i64, (Outcome, OwnedSemaphorePermit)>>,
@@ -62,7 +63,7 @@ impl Recorder {
                 // A page that fails to render is read as it came, and is counted as needing scripts.
                 let snapshots =
                     self.visit.render(&request.url, response, script_steps, &in_scope).await;
-                recording.snapshots = snapshots.unwrap_or_default();
+                match snapshots { Ok(snapshots) => recording.snapshots = snapshots, Err(failure) => drop(self.render_problem.set(failure.to_string())) }
             }
         }
         Ok(Fetched::New(recording))

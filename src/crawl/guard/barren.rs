@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use url::Url;
 
-use super::Wording;
+use super::wording::{Fingerprint, Wording};
 use crate::crawl::address::{self, has_digit};
 use crate::crawl::graph::{Graph, LinkId, PageId, PatternId};
 use crate::crawl::hash;
@@ -22,7 +22,7 @@ const USEFUL_COPIES: u32 = 2;
 #[derive(Default)]
 pub struct Barren {
     runs_seen: FxHashSet<u64>,
-    copies: FxHashMap<u64, u32>,
+    copies: FxHashMap<Fingerprint, u32>,
     /// Stale pages in a row, by region.
     streaks: FxHashMap<u64, u32>,
     entity_patterns: FxHashSet<PatternId>,

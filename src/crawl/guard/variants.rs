@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use url::{Position, Url};
 
-use super::Wording;
+use super::wording::{Fingerprint, Wording};
 use crate::crawl::address::{self, has_digit};
 use crate::crawl::graph::{Graph, Link, PageId};
 use crate::crawl::hash;
@@ -38,7 +38,7 @@ impl Parts {
             (hash(url[Position::BeforeHost..Position::AfterPort].trim_start_matches("www.")), 0);
         let mut parts = vec![(SPELLING, hash(&url[..Position::AfterPath]))];
         for (at, segment) in segments.iter().enumerate() {
-            if at + 1 < segments.len() && is_token(segment) {
+            if (at + 1 < segments.len() || url.path().ends_with('/')) && is_token(segment) {
                 parts[0].1 = 0;
                 parts.push((hash(("segment", at)), hash(segment)));
             } else {
@@ -101,7 +101,7 @@ pub struct Variants {
     evidence: FxHashMap<(Option<u64>, u64), Evidence>,
     /// The latest pages read under each core, and under each URL with its suspect parts left out.
     read: FxHashMap<u64, Vec<PageId>>,
-    pages: Vec<(Parts, u64)>,
+    pages: Vec<(Parts, Fingerprint)>,
 }
 
 impl Variants {
@@ -112,8 +112,9 @@ impl Variants {
             self.pages[earlier].1 == wording.fingerprint
                 || graph.pages[page].is_entity && graph.pages[earlier].original == original
         };
-        let compared =
-            self.like(&parts).map(|at| (parts.differences(&self.pages[at].0), is_same(at)));
+        // The same words over other links prove nothing either way.
+        let tells = |at: &PageId| is_same(*at) || self.pages[*at].1.text != wording.fingerprint.text;
+        let compared = self.like(&parts).filter(tells).map(|at| (parts.differences(&self.pages[at].0), is_same(at)));
         let mut lessons = FxHashMap::default();
         for (mut names, same) in compared {
             if !same && names.len() > 1 {

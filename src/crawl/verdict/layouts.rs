@@ -8,7 +8,9 @@ use crate::page::{Layout, Page, Region};
 
 const MAX_PARTS: usize = 512;
 /// Past this many groups, a page that fits none joins the nearest.
-const MAX_GROUPS: usize = 256;
+const MAX_GROUPS: usize = 128;
+/// Past this many builds, a new one is taken for the leader of its group.
+const MAX_BUILDS: usize = 2_000;
 /// The likeness that puts two pages in one group; less will do if their URLs have one pattern.
 const ALIKE: f32 = 0.8;
 const ALIKE_IN_PATTERN: f32 = 0.5;
@@ -56,12 +58,13 @@ pub struct Layouts {
     weights: Vec<f32>,
     /// The build that stands for each group.
     leaders: Vec<usize>,
+ regrouped_at: usize,
 }
 
 impl Layouts {
     pub fn add(&mut self, skeleton: &Skeleton, pattern: PatternId) {
-        let build =
-            *self.build_ids.entry(hash((&skeleton.0, pattern))).or_insert(self.builds.len());
+        let key = hash((&skeleton.0, pattern));
+ let mut build = *self.build_ids.entry(key).or_insert(self.builds.len());
         if build == self.builds.len() {
             let mut parts: Box<[u32]> = skeleton
                 .0
@@ -75,6 +78,12 @@ impl Layouts {
             self.weights.resize(self.part_ids.len(), 1.0);
             self.builds.push(Build { parts, pattern, pages: 0, group: 0 });
             self.place(build);
+            let leader = self.leaders[self.builds[build].group];
+            if build >= MAX_BUILDS && leader != build {
+                self.builds.pop();
+                self.build_ids.remove(&key);
+                build = leader;
+            }
         }
         self.builds[build].pages += 1;
         self.build_of.push(build);
@@ -86,6 +95,11 @@ impl Layouts {
 
     /// Weighs the parts by the groups so far, and groups again, the commonest builds first.
     pub fn regroup(&mut self) {
+        // It is dear, so it waits until a quarter of the pages are new, and for a large site is not repeated.
+        if self.build_of.len() * 3 < self.regrouped_at * 4 || self.regrouped_at > 2 * MAX_BUILDS {
+            return;
+        }
+        self.regrouped_at = self.build_of.len();
         let mut groups_with = vec![0_u32; self.weights.len()];
         for &leader in &self.leaders {
             self.builds[leader].parts.iter().for_each(|&part| groups_with[part as usize] += 1);

@@ -126,7 +126,8 @@ fn a_dry_site_is_left_and_a_cut_crawl_estimates_what_it_missed() {
         (&summary["entities"], &summary["patterns"][0]["pattern"]),
         (&3.into(), &"/imovel/{n}".into())
     );
-    assert!((3..=12).contains(&summary["estimated_missing"].as_u64().unwrap()), "{summary}");
+    // Three flats in sight, and a page of six behind the pager.
+ assert_eq!(summary["estimated_missing"], 9);
 }
 
 #[test]

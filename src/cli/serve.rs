@@ -26,10 +26,14 @@ pub fn run(args: Args) -> Result<()> {
     if args.port != 0 && args.site_dirs.len() > 1 {
         return Err(Error::input("each site needs a port of its own; leave out --port"));
     }
-    let sites = args.site_dirs.iter().map(|folder| Site::open(folder)).collect::<Result<Vec<_>>>()?;
+    let sites =
+        args.site_dirs.iter().map(|folder| Site::open(folder)).collect::<Result<Vec<_>>>()?;
     let names: Vec<_> = sites.iter().map(Site::name).collect();
-    let servers = sites.into_iter().map(|site| Server::start(site, args.port)).collect::<Result<Vec<_>>>()?;
-    servers.iter().try_for_each(|server| terminal::print(format_args!("{}\n", server.start_url())))?;
+    let servers =
+        sites.into_iter().map(|site| Server::start(site, args.port)).collect::<Result<Vec<_>>>()?;
+    servers
+        .iter()
+        .try_for_each(|server| terminal::print(format_args!("{}\n", server.start_url())))?;
     terminal::note(format_args!("Serving {}. Stop with Ctrl-C.", names.join(", ")));
     loop {
         thread::sleep(LOG_INTERVAL);

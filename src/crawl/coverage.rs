@@ -68,7 +68,8 @@ fn estimate_missing(graph: &Graph) -> f64 {
         in_sight += entity_rate[link.pattern];
         if let Some((number, source)) = page_number(&link.url).zip(link.source) {
             let series = link.url.as_str().replace(|c: char| c.is_ascii_digit(), "");
-            let (_, rate, first, last) = pagers.entry(series).or_insert((link.pattern, 0.0, u32::MAX, 0));
+            let (_, rate, first, last) =
+                pagers.entry(series).or_insert((link.pattern, 0.0, u32::MAX, 0));
             if number > 1 {
                 (*rate, *first, *last) = (revealed[source], number.min(*first), number.max(*last));
             }

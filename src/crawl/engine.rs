@@ -150,7 +150,7 @@ impl Engine {
             store: self.store.clone(),
             model: self.model.clone(),
             render: self.plan.fetch.render,
- render_problem: Default::default(),
+            render_problem: Default::default(),
             cache_room: self.cache_room.clone(),
             cache: Default::default(),
         });
@@ -158,7 +158,9 @@ impl Engine {
         for (run, earlier) in earlier.into_iter().enumerate() {
             summaries.push(match earlier {
                 Some(summary) if summary.stopped == Stop::Exhausted => summary,
-Some(summary) if *self.interrupted.borrow() => SiteSummary { stopped: Stop::Interrupted, ..summary },
+                Some(summary) if *self.interrupted.borrow() => {
+                    SiteSummary { stopped: Stop::Interrupted, ..summary }
+                }
                 _ => self.crawl_run(run, &recorder).await?,
             });
         }
@@ -181,7 +183,7 @@ Some(summary) if *self.interrupted.borrow() => SiteSummary { stopped: Stop::Inte
         unanswered.values().for_each(|request| site.put_back(request));
         let stop = self.drive(index, &run, &mut site, recorder).await?;
         let (mut summary, verdicts) = site.finish(stop);
- summary.render_problem = recorder.render_problem.get().cloned();
+        summary.render_problem = recorder.render_problem.get().cloned();
         self.store.finish(&summary, &verdicts)?;
         Ok(summary)
     }

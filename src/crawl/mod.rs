@@ -36,5 +36,3 @@ fn hash(value: impl std::hash::Hash) -> u64 {
 fn logit(probability: f64) -> f64 {
     crate::learn::logit(probability.clamp(1e-3, 1.0 - 1e-3))
 }
-
-

@@ -23,7 +23,7 @@ pub struct Recorder {
     pub store: Arc<Store>,
     pub model: Arc<Model>,
     pub render: bool,
- pub render_problem: OnceLock<String>,
+    pub render_problem: OnceLock<String>,
     /// Has no permits when there is only one run.
     pub cache_room: Arc<Semaphore>,
     pub cache: Mutex<FxHashMap<i64, (Outcome, OwnedSemaphorePermit)>>,
@@ -63,7 +63,10 @@ impl Recorder {
                 // A page that fails to render is read as it came, and is counted as needing scripts.
                 let snapshots =
                     self.visit.render(&request.url, response, script_steps, &in_scope).await;
-                match snapshots { Ok(snapshots) => recording.snapshots = snapshots, Err(failure) => drop(self.render_problem.set(failure.to_string())) }
+                match snapshots {
+                    Ok(snapshots) => recording.snapshots = snapshots,
+                    Err(failure) => drop(self.render_problem.set(failure.to_string())),
+                }
             }
         }
         Ok(Fetched::New(recording))

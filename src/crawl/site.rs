@@ -362,7 +362,7 @@ impl SiteCrawl {
             script_steps: tally.script_steps,
             pages_needing_scripts: tally.needing_scripts,
             render_problem: None,
- drops: tally.drops,
+            drops: tally.drops,
             failures: tally.failures,
             unvisited: coverage.unvisited,
             estimated_missing: coverage.estimated_missing,

@@ -42,8 +42,8 @@ pub struct SiteSummary {
     pub script_steps: usize,
     /// Pages that seemed to need scripts, and were not rendered.
     pub pages_needing_scripts: usize,
- /// The first reason why the browser failed.
- pub render_problem: Option<String>,
+    /// The first reason why the browser failed.
+    pub render_problem: Option<String>,
     /// Distinct links that were not requested, by reason.
     pub drops: BTreeMap<String, usize>,
     /// Requests that gave no page, by reason.

@@ -52,8 +52,9 @@ pub fn write(crawl: &Crawl, comparison: &Comparison, model: &str) -> Result<Path
 /// What a user should know before trusting the crawl.
 pub fn warnings(comparison: &Comparison) -> Vec<String> {
     let mut warnings = Vec::new();
-    for SiteSummary { site, problem, stopped, pages_needing_scripts, pages, render_problem, .. } in
-        comparison.of_run(0).map(|site| &site.summary)
+    for SiteSummary {
+        site, problem, stopped, pages_needing_scripts, pages, render_problem, ..
+    } in comparison.of_run(0).map(|site| &site.summary)
     {
         if let Some(problem) = problem {
             let what =
@@ -62,7 +63,9 @@ pub fn warnings(comparison: &Comparison) -> Vec<String> {
                 .push(format!("{site} {what} ({problem}); run the same command to try it again"));
         }
         if let Some(problem) = render_problem {
- warnings.push(format!("{site} has pages that were read without their scripts: {problem}")); } else if *pages_needing_scripts > 0 {
+            warnings
+                .push(format!("{site} has pages that were read without their scripts: {problem}"));
+        } else if *pages_needing_scripts > 0 {
             warnings.push(format!("{site} seems to need scripts on {pages_needing_scripts} of {pages} pages; see `--render`"));
         }
     }

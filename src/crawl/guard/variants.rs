@@ -113,8 +113,12 @@ impl Variants {
                 || graph.pages[page].is_entity && graph.pages[earlier].original == original
         };
         // The same words over other links prove nothing either way.
-        let tells = |at: &PageId| is_same(*at) || self.pages[*at].1.text != wording.fingerprint.text;
-        let compared = self.like(&parts).filter(tells).map(|at| (parts.differences(&self.pages[at].0), is_same(at)));
+        let tells =
+            |at: &PageId| is_same(*at) || self.pages[*at].1.text != wording.fingerprint.text;
+        let compared = self
+            .like(&parts)
+            .filter(tells)
+            .map(|at| (parts.differences(&self.pages[at].0), is_same(at)));
         let mut lessons = FxHashMap::default();
         for (mut names, same) in compared {
             if !same && names.len() > 1 {

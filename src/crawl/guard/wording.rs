@@ -26,7 +26,8 @@ impl Wording {
     pub fn of(page: &Page, layout: &Layout) -> Self {
         let target = page.url.as_ref().map_or("", |url| &url[Position::BeforePath..]);
         let (mut runs, mut whole) = (Vec::with_capacity(layout.runs.len()), 0);
-        let body = layout.runs.iter().map(|(text, at)| (&page.text[text.clone()], layout.regions[*at]));
+        let body =
+            layout.runs.iter().map(|(text, at)| (&page.text[text.clone()], layout.regions[*at]));
         for (text, region) in [(&*page.title, Region::Main)].into_iter().chain(body) {
             if target.len() > 1 && text.len() >= target.len() && text.contains(target) {
                 continue;
@@ -47,7 +48,8 @@ impl Wording {
 }
 
 fn is_date_or_echo(token: &str, target: &str) -> bool {
-    is_number(token) && (matches!(token.parse::<u32>(), Ok(0..=31 | 1900..=2100)) || target.contains(token))
+    is_number(token)
+        && (matches!(token.parse::<u32>(), Ok(0..=31 | 1900..=2100)) || target.contains(token))
 }
 
 /// Of each link, only what a copy of the page would keep: its last segment, and the parameters that
@@ -71,7 +73,8 @@ fn hash_links(page: &Page, layout: &Layout) -> u64 {
         let is_own_path = page.url.as_ref().is_some_and(|own| own.path() == link.url.path());
         let last = link.url.path().rsplit('/').find(|segment| !segment.is_empty());
         let last = last.filter(|_| !is_own_path).and_then(|segment| segment.split(';').next());
-        let kept = pairs(&link.url).filter(|pair| sole_paths[pair].is_some() && !own_names.contains(&name(pair)));
+        let kept = pairs(&link.url)
+            .filter(|pair| sole_paths[pair].is_some() && !own_names.contains(&name(pair)));
         kept.fold(hash((all, last)), |all, pair| hash((all, pair)))
     })
 }

@@ -58,13 +58,13 @@ pub struct Layouts {
     weights: Vec<f32>,
     /// The build that stands for each group.
     leaders: Vec<usize>,
- regrouped_at: usize,
+    regrouped_at: usize,
 }
 
 impl Layouts {
     pub fn add(&mut self, skeleton: &Skeleton, pattern: PatternId) {
         let key = hash((&skeleton.0, pattern));
- let mut build = *self.build_ids.entry(key).or_insert(self.builds.len());
+        let mut build = *self.build_ids.entry(key).or_insert(self.builds.len());
         if build == self.builds.len() {
             let mut parts: Box<[u32]> = skeleton
                 .0

@@ -127,7 +127,7 @@ fn a_dry_site_is_left_and_a_cut_crawl_estimates_what_it_missed() {
         (&3.into(), &"/imovel/{n}".into())
     );
     // Three flats in sight, and a page of six behind the pager.
- assert_eq!(summary["estimated_missing"], 9);
+    assert_eq!(summary["estimated_missing"], 9);
 }
 
 #[test]

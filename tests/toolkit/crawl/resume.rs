@@ -161,8 +161,13 @@ fn a_crawl_stored_in_format_1_opens_whole() {
     let folder = Folder::new();
     folder.write("out/crawl.sqlite", fixture("crawl-v1/crawl.sqlite"));
     folder.write("v1.model", fixture("model-v1-rich.model"));
-    folder.run("crawl http://127.0.0.1:18900/ --model v1.model --no-sitemaps --max-pages 6 --out out");
+    folder.run(
+        "crawl http://127.0.0.1:18900/ --model v1.model --no-sitemaps --max-pages 6 --out out",
+    );
     for name in ["entities.jsonl", "pages.jsonl"] {
-        assert_eq!(folder.read(&format!("out/{name}")).as_bytes(), fixture(&format!("crawl-v1/{name}")));
+        assert_eq!(
+            folder.read(&format!("out/{name}")).as_bytes(),
+            fixture(&format!("crawl-v1/{name}"))
+        );
     }
 }

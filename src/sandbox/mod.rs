@@ -7,6 +7,6 @@ mod server;
 mod site;
 
 pub use export::{CorpusRecipe, MAX_SITES, write_corpus, write_sites};
-pub use generated::{GeneratedSite, MAX_LISTINGS, SiteRecipe};
+pub use generated::MAX_LISTINGS;
 pub use server::Server;
 pub use site::Site;

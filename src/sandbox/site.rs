@@ -82,14 +82,6 @@ impl Site {
         }
     }
 
-    /// The page that `target` (a path with its query) leads to, as `entities.tsv` names it.
-    pub fn resolve(&self, target: &str) -> Option<String> {
-        match self {
-            Self::Generated(site) => site.has_page(target).then(|| target.to_owned()),
-            Self::Saved(site) => site.resolve(target),
-        }
-    }
-
     pub fn respond(&self, target: &str) -> Response {
         match self {
             Self::Generated(site) => site.respond(target),

@@ -82,10 +82,6 @@ impl GeneratedSite {
         format!("{}-{}.example", self.agency(), self.usual("host_suffix"))
     }
 
-    pub fn has_page(&self, target: &str) -> bool {
-        self.route(target).is_some()
-    }
-
     /// The answer to `target`, a path with its query.
     pub fn respond(&self, target: &str) -> Response {
         let (content_type, body) = match self.route(target) {

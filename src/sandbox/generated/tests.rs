@@ -20,20 +20,21 @@ fn text(site: &GeneratedSite, target: &str) -> Option<String> {
 /// The targets that a breadth-first crawl requests, in order, if it obeys robots.txt and `follows`.
 fn crawl(site: &GeneratedSite, follows: impl Fn(&str) -> bool) -> Vec<String> {
     let rules = text(site, "/robots.txt").unwrap();
-    let robot = texting_robots::Robot::new("garimpo", rules.as_bytes()).unwrap();
+    let closed: Vec<_> = rules.lines().filter_map(|line| line.strip_prefix("Disallow: ")).collect();
+ let is_allowed = |link: &str| !closed.iter().any(|prefix| link.starts_with(prefix));
     let (mut order, mut seen) = (vec!["/".to_owned()], BTreeSet::from(["/".to_owned()]));
     let mut next = 0;
     while let Some(target) = order.get(next) {
         let html = text(site, target).unwrap_or_default();
         for rest in html.split(" href=\"").skip(1) {
             let link = rest.split_once('"').unwrap().0.replace("&amp;", "&");
-            if seen.insert(link.clone()) && robot.allowed(&link) && follows(&link) {
+            if seen.insert(link.clone()) && is_allowed(&link) && follows(&link) {
                 order.push(link);
             }
         }
         next += 1;
     }
-    assert!(seen.iter().any(|link| !robot.allowed(link)), "no link leads to the disallowed area");
+    assert!(seen.iter().any(|link| !is_allowed(link)), "no link leads to the disallowed area");
     order
 }
 
@@ -48,7 +49,7 @@ fn every_entity_is_reachable_and_a_few_links_are_dead() {
         for site in sites(8, listings) {
             let requests = crawl(&site, |_| true);
             assert_eq!(entities_among(&site, &requests), listings as usize, "{:?}", site.recipe);
-            let dead = requests.iter().filter(|target| !site.has_page(target)).count();
+            let dead = requests.iter().filter(|target| text(&site, target).is_none()).count();
             assert!((1..=3).contains(&dead), "{dead} dead links in {:?}", site.recipe);
         }
     }

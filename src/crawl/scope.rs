@@ -139,7 +139,9 @@ mod tests {
         ] {
             for (reach, allowed) in [(Reach::Site, site), (Reach::Host, host), (Reach::Path, path)]
             {
-                let sites = Scope { reach, ..Scope::default() }.sites(&[start.clone()]).unwrap();
+                let sites = Scope { reach, ..Scope::default() }
+                    .sites(std::slice::from_ref(&start))
+                    .unwrap();
                 let refusal = sites[0].refuses(&Url::parse(url).unwrap());
                 assert_eq!(refusal.is_none(), allowed, "{url} in {reach}");
             }

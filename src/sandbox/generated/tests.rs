@@ -21,7 +21,7 @@ fn text(site: &GeneratedSite, target: &str) -> Option<String> {
 fn crawl(site: &GeneratedSite, follows: impl Fn(&str) -> bool) -> Vec<String> {
     let rules = text(site, "/robots.txt").unwrap();
     let closed: Vec<_> = rules.lines().filter_map(|line| line.strip_prefix("Disallow: ")).collect();
- let is_allowed = |link: &str| !closed.iter().any(|prefix| link.starts_with(prefix));
+    let is_allowed = |link: &str| !closed.iter().any(|prefix| link.starts_with(prefix));
     let (mut order, mut seen) = (vec!["/".to_owned()], BTreeSet::from(["/".to_owned()]));
     let mut next = 0;
     while let Some(target) = order.get(next) {

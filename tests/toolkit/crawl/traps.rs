@@ -79,6 +79,8 @@ fn a_pager_that_never_ends() {
 
 #[test]
 fn ids_that_change_on_every_visit() {
+    let hrefs = regex::Regex::new("href='?(/[^'> ]*)'?").unwrap();
+    let stamps = regex::Regex::new("[?&]visita=[0-9]+|^/s[0-9]+x7k[0-9]+q9z").unwrap();
     let in_query = |href: &str, id: usize| {
         format!("{href}{}visita={id}", if href.contains('?') { '&' } else { '?' })
     };
@@ -87,8 +89,7 @@ fn ids_that_change_on_every_visit() {
         [(in_query as fn(&str, usize) -> String, "bfs"), (in_query, "adaptive"), (in_path, "bfs")]
     {
         let (agency, visits) = (Agency::new(18, 4), AtomicUsize::new(10));
-        let hrefs = regex::Regex::new("href='?(/[^'> ]*)'?").unwrap();
-        let stamps = regex::Regex::new("[?&]visita=[0-9]+|^/s[0-9]+x7k[0-9]+q9z").unwrap();
+        let (hrefs, stamps) = (hrefs.clone(), stamps.clone());
         let (site, folder) = crawl(&format!("--strategy {strategy} --max-pages 400"), move |hit| {
             let Some(html) = agency.html(&stamps.replace(&hit.target, "")) else {
                 return Reply::status(404);

@@ -12,7 +12,7 @@ scratch=$(mktemp -d)
 server=
 trap '[ -z "$server" ] || kill "$server"; rm -rf "$scratch"' EXIT
 
-# A corpus with real anchors: the real-estate sites, crawled whole. A site is named by its
+# A corpus with real anchors: the real-estate sites, crawled breadth-first. A site is named by its
 # port, so the ports are fixed to keep the corpus the same.
 crawl_into_corpus() {
     local port=18700 site url

@@ -187,6 +187,7 @@ fn the_browser_keeps_the_crawls_manners() {
     let hits = mock.hits();
     assert_eq!(2 + mock.count("/cards") + FLATS.len(), hits.len(), "{:?}", mock.pages());
     assert!(other.hits().is_empty(), "{:?}", other.pages());
+    assert!(hits.iter().all(|hit| hit.method == "GET"));
     assert!(gaps(&hits).iter().all(|&gap| gap >= 0.1));
     assert!(hits.iter().all(|hit| hit.header("user-agent").unwrap().starts_with("garimpo/")));
     assert_eq!(hits[2].header("cookie"), Some("visit=7; theme=dark"));

@@ -10,7 +10,11 @@ pub fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
         return encoding_rs::UTF_8;
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
+    // It is slow, and markup in plain ASCII tells it nothing.
+    for piece in bytes.split_inclusive(|byte| *byte == b'<').filter(|piece| !piece.is_ascii()) {
+        detector.feed(piece, false);
+    }
+    detector.feed(&[], true);
     detector.guess(None, Utf8Detection::Allow)
 }
 

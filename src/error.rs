@@ -14,7 +14,7 @@ pub enum Error {
     #[error("{0}")]
     Failed(String),
     /// Ctrl-C: exit code 130, as shells expect.
-    #[error("interrupted; run the same command to resume")]
+    #[error("interrupted; run the same command again to finish")]
     Interrupted,
     /// Whoever read our output has stopped, as `head` does. That is success.
     #[error("the output was closed")]

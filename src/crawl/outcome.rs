@@ -1,5 +1,6 @@
 //! A request, what came back, and what that means to the crawl.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -89,7 +90,13 @@ impl Outcome {
         } else if !response.is_html() {
             Self::refused("not_html", "the response is not HTML".to_owned())
         } else {
-            Self::read(&request.url, response, &recording.snapshots, model)
+            // One page that trips the parser must not end a night's crawl, and every resumption of it.
+            let read = AssertUnwindSafe(|| {
+                Self::read(&request.url, response, &recording.snapshots, model)
+            });
+            catch_unwind(read).unwrap_or_else(|_| {
+                Self::refused("unreadable", "the page cannot be read".to_owned())
+            })
         }
     }
 

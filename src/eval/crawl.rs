@@ -223,7 +223,10 @@ fn measure_site(
             );
             let is_redirect = |step: &&Step| matches!(step.status, Some(300..400));
             Measures {
-                summary: summary.clone(),
+                summary: SiteSummary {
+                    harvest_ratio: share(found_at.len(), summary.requests).unwrap_or(0.0),
+                    ..summary.clone()
+                },
                 entities_to_find: to_find,
                 requests_to_50: requests_to(50),
                 requests_to_90: requests_to(90),

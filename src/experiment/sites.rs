@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::crawl::{self, Crawl, Limits, Plan, Run, Scope, Sink};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::eval::crawl::{Comparison, Truth};
 use crate::model::Model;
 use crate::sandbox::{Server, Site};
@@ -37,6 +37,9 @@ pub fn crawl_sites(
         fetch: fetch::Settings { delay: Duration::ZERO, ..fetch::Settings::default() },
     };
     let crawl = crawl::crawl(&plan, model, out, sink)?;
+    if crawl.was_interrupted() {
+        return Err(Error::Interrupted);
+    }
     let mut comparison = Comparison::of(&crawl, Some(&truth))?;
     for (runs, name) in comparison.sites.iter_mut().zip(names) {
         runs.iter_mut().for_each(|run| run.summary.site.clone_from(&name));

@@ -110,7 +110,8 @@ pub fn sites_table(comparison: &Comparison) -> Table {
         .counts("to 50%", rows().map(|row| row.requests_to_50))
         .counts("to 90%", rows().map(|row| row.requests_to_90))
         .counts("requests", rows().map(|row| row.summary.requests))
-        .counts("entities", rows().map(|row| row.summary.entities));
+        .counts("entities", rows().map(|row| row.summary.entities))
+        .numbers("harvest", 3, rows().map(|row| row.summary.harvest_ratio));
     if comparison.has_truth {
         table = table
             .counts("true", rows().map(|row| row.entities_to_find))

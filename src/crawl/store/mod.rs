@@ -1,0 +1,153 @@
+//! A crawl's SQLite file: one transaction for each response. See `schema.sql`.
+
+mod responses;
+mod runs;
+
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use rusqlite::types::Type;
+use rusqlite::{Connection, Row, params};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::error::{Error, Result};
+use crate::files;
+pub use runs::{Source, Step, Verdict};
+
+const FILE: &str = "crawl.sqlite";
+const VERSION: i32 = 1;
+/// "Gari", in the file's header.
+const APPLICATION: i32 = 0x4761_7269;
+
+pub struct Store {
+    folder: PathBuf,
+    connection: Mutex<Connection>,
+    /// The system lets go of it when the process ends, however it ends.
+    _lock: File,
+}
+
+impl Store {
+    pub fn is_in(folder: &Path) -> bool {
+        folder.join(FILE).is_file()
+    }
+
+    /// Opens the crawl in `folder`, or starts one there, for this process alone.
+    pub fn open(folder: &Path) -> Result<Self> {
+        let taken = ["entities.jsonl", "pages.jsonl", "summary.json", "report.html"];
+        if let Some(name) =
+            taken.iter().find(|name| !Self::is_in(folder) && folder.join(name).exists())
+        {
+            return Err(Error::in_file(
+                folder,
+                format!("has a {name} that a crawl would overwrite; choose another --out"),
+            ));
+        }
+        files::create_folder(folder)?;
+        let lock = File::create(folder.join("crawl.lock")).map_err(TryLockError::Error);
+        let lock =
+            lock.and_then(|file| file.try_lock().map(|()| file)).map_err(|error| match error {
+                TryLockError::WouldBlock => Error::in_file(
+                    folder,
+                    "is in use by another process; let it finish, or choose another --out",
+                ),
+                TryLockError::Error(error) => Error::in_file(
+                    folder,
+                    format!("cannot be locked ({error}); choose another --out"),
+                ),
+            })?;
+        let connection =
+            Connection::open(folder.join(FILE)).map_err(|error| failed(folder, error))?;
+        let store =
+            Self { folder: folder.to_owned(), connection: Mutex::new(connection), _lock: lock };
+        store.prepare()?;
+        Ok(store)
+    }
+
+    fn prepare(&self) -> Result<()> {
+        let number =
+            |name| self.with(|db| db.pragma_query_value(None, name, |row| row.get::<_, i32>(0)));
+        let is_empty = number("schema_version")? == 0;
+        let refuse = |problem: String| Err(Error::in_file(&self.folder.join(FILE), problem));
+        if !is_empty && number("application_id")? != APPLICATION {
+            return refuse("is not a crawl of this toolkit; choose another --out".to_owned());
+        }
+        let version = number("user_version")?;
+        if version > VERSION {
+            return refuse(format!(
+                "is in format {version}, newer than this toolkit's {VERSION}; upgrade the toolkit"
+            ));
+        }
+        // In WAL mode, NORMAL survives any end of the process; a power cut may cost the last few responses.
+        self.with(|db| {
+            db.execute_batch(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON",
+            )
+        })?;
+        if is_empty {
+            let stamps =
+                format!("PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {VERSION}");
+            self.with(|db| {
+                db.execute_batch(&format!("BEGIN; {} {stamps}; COMMIT", include_str!("schema.sql")))
+            })?;
+        }
+        Ok(())
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T> {
+        let mut connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        work(&mut connection).map_err(|error| failed(&self.folder, error))
+    }
+
+    /// Stores settings the first time, and afterwards refuses any that differ.
+    pub fn claim(&self, name: &str, settings: &Value) -> Result<()> {
+        let stored: Value = self.with(|db| {
+            db.execute(
+                "INSERT OR IGNORE INTO settings VALUES (?, ?)",
+                params![name, to_json(settings)],
+            )?;
+            db.query_row("SELECT value FROM settings WHERE name = ?", [name], |row| json_at(row, 0))
+        })?;
+        let fields = stored.as_object().into_iter().flatten();
+        let differing: Vec<_> = fields
+            .filter(|(key, value)| settings[key] != **value)
+            .map(|(key, _)| key.replace('_', " "))
+            .collect();
+        if differing.is_empty() {
+            return Ok(());
+        }
+        let problem = format!(
+            "holds a different crawl (it differs in: {}); repeat its command to resume it, or choose another --out",
+            differing.join(", ")
+        );
+        Err(Error::in_file(&self.folder, problem))
+    }
+}
+
+fn failed(folder: &Path, error: impl std::fmt::Display) -> Error {
+    let remedy = "if the disk is full, free some space and run the same command to resume; \
+                  if the file is damaged, choose another --out";
+    Error::in_file(&folder.join(FILE), format!("{error}; {remedy}"))
+}
+
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("plain data, with text for keys")
+}
+
+fn json_at<T: DeserializeOwned>(row: &Row, column: usize) -> rusqlite::Result<T> {
+    serde_json::from_str(&row.get::<_, String>(column)?).map_err(|error| damaged(column, error))
+}
+
+fn parsed_at<T: std::str::FromStr<Err: ToString>>(row: &Row, column: usize) -> rusqlite::Result<T> {
+    row.get::<_, String>(column)?.parse().map_err(|error| damaged(column, error))
+}
+
+fn damaged(column: usize, error: impl ToString) -> rusqlite::Error {
+    rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.to_string().into())
+}

@@ -1,0 +1,168 @@
+//! What each run requested, and what it made of it.
+
+use rusqlite::{Connection, OptionalExtension, Row, params};
+
+use super::{Store, json_at, parsed_at, to_json};
+use crate::crawl::outcome::{Kind, Outcome, Recording, Request};
+use crate::crawl::{Run, SiteSummary};
+use crate::error::Result;
+
+/// A page that shows an entity.
+#[derive(Debug, Clone)]
+pub struct Verdict {
+    pub step: i64,
+    pub entity: String,
+    pub probability: f64,
+    pub is_main: bool,
+}
+
+/// One request of one run.
+#[derive(Debug, Clone)]
+pub struct Step {
+    pub id: i64,
+    pub response: i64,
+    pub request: Request,
+    pub status: Option<u16>,
+    pub title: Option<String>,
+    /// Set if, and only if, the response was read as a page.
+    pub probability: Option<f64>,
+    pub problem: Option<String>,
+    pub verdict: Option<Verdict>,
+}
+
+/// Where a step's response is.
+pub enum Source<'a> {
+    Stored(i64),
+    New(&'a Recording),
+}
+
+impl Store {
+    /// Stores a step of `run`, and gives its row and its response's.
+    pub fn add_step(
+        &self,
+        run: &Run,
+        site: &str,
+        request: &Request,
+        source: Source,
+        outcome: &Outcome,
+    ) -> Result<(i64, i64)> {
+        let (title, probability, problem) = match outcome {
+            Outcome::Page { reading, .. } => (
+                Some(&reading.title),
+                Some(run.page_score(&request.url, reading.probability)),
+                None,
+            ),
+            Outcome::Failed { reason, .. } => (None, None, Some(reason)),
+            _ => (None, None, None),
+        };
+        let insert = |db: &Connection, response: i64| {
+            let values = params![
+                run.name,
+                site,
+                response,
+                request.depth,
+                request.anchor,
+                title,
+                probability,
+                problem
+            ];
+            Ok((
+                db.prepare_cached("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)")?
+                    .insert(values)?,
+                response,
+            ))
+        };
+        match source {
+            Source::Stored(response) => self.with(|db| insert(db, response)),
+            Source::New(recording) => self.add_response(site, request, recording, insert),
+        }
+    }
+
+    /// A run's requests to a site, in order, with those for sitemaps.
+    pub fn steps(&self, run: &str, site: &str) -> Result<Vec<Step>> {
+        let sql = "SELECT s.id, response, kind, url, attempt, depth, anchor, status, title, s.probability, problem,
+                          entity, v.probability, is_main
+                   FROM steps s JOIN responses r ON r.id = response LEFT JOIN verdicts v ON v.step = s.id
+                   WHERE run = ? AND s.site = ? ORDER BY s.id";
+        let step = |row: &Row| {
+            let id = row.get(0)?;
+            let verdict = match row.get(11)? {
+                Some(entity) => Some(Verdict {
+                    step: id,
+                    entity,
+                    probability: row.get(12)?,
+                    is_main: row.get(13)?,
+                }),
+                None => None,
+            };
+            let (kind, url) = (parsed_at(row, 2)?, parsed_at(row, 3)?);
+            Ok(Step {
+                id,
+                response: row.get(1)?,
+                request: Request {
+                    kind,
+                    url,
+                    attempt: row.get(4)?,
+                    depth: row.get(5)?,
+                    anchor: row.get(6)?,
+                },
+                status: row.get(7)?,
+                title: row.get(8)?,
+                probability: row.get(9)?,
+                problem: row.get(10)?,
+                verdict,
+            })
+        };
+        self.with(|db| db.prepare_cached(sql)?.query_map([run, site], step)?.collect())
+    }
+
+    /// A run's page requests to a site, in order.
+    pub fn page_steps(&self, run: &str, site: &str) -> Result<Vec<Step>> {
+        let mut steps = self.steps(run, site)?;
+        steps.retain(|step| step.request.kind == Kind::Page);
+        Ok(steps)
+    }
+
+    /// A run's page requests over all sites.
+    pub fn requests_of(&self, run: &str) -> Result<usize> {
+        let sql = "SELECT count(*) FROM steps JOIN responses r ON r.id = response WHERE run = ? AND kind = 'page'";
+        self.with(|db| db.query_row(sql, [run], |row| row.get::<_, u32>(0)))
+            .map(|count| count as usize)
+    }
+
+    pub fn summary(&self, run: &str, site: &str) -> Result<Option<SiteSummary>> {
+        let sql = "SELECT summary FROM summaries WHERE run = ? AND site = ?";
+        self.with(|db| {
+            db.prepare_cached(sql)?.query_row([run, site], |row| json_at(row, 0)).optional()
+        })
+    }
+
+    /// The name of the crawl's own run, and its sites in order of name.
+    pub fn main_run(&self) -> Result<(String, Vec<String>)> {
+        self.with(|db| {
+            let sql = "SELECT value ->> 'strategy' FROM settings WHERE name = 'crawl'";
+            let run: String = db.query_row(sql, [], |row| row.get(0))?;
+            let mut sites =
+                db.prepare("SELECT DISTINCT site FROM steps WHERE run = ? ORDER BY site")?;
+            let sites =
+                sites.query_map([&run], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?;
+            Ok((run, sites))
+        })
+    }
+
+    /// Replaces a run's results on a site.
+    pub fn finish(&self, summary: &SiteSummary, verdicts: &[Verdict]) -> Result<()> {
+        self.with(|db| {
+            let transaction = db.transaction()?;
+            let sql = "DELETE FROM verdicts WHERE step IN (SELECT id FROM steps WHERE run = ? AND site = ?)";
+            transaction.execute(sql, [&summary.run, &summary.site])?;
+            for Verdict { step, entity, probability, is_main } in verdicts {
+                let mut insert = transaction.prepare_cached("INSERT INTO verdicts VALUES (?, ?, ?, ?)")?;
+                insert.execute(params![step, entity, probability, is_main])?;
+            }
+            let values = params![summary.run, summary.site, to_json(summary)];
+            transaction.execute("INSERT OR REPLACE INTO summaries VALUES (?, ?, ?)", values)?;
+            transaction.commit()
+        })
+    }
+}

@@ -40,17 +40,18 @@ pub fn of(graph: &Graph, entities: &[PageId]) -> Coverage {
 /// Entities that the waiting links lead to, plus those that they would reveal, each at its
 /// pattern's latest rate. It cannot see a region that no request has touched.
 fn estimate_missing(graph: &Graph) -> f64 {
-    let latest_mean = |value: &dyn Fn(PageId) -> f64| {
-        let mut sums = vec![(0.0, 0); graph.patterns.len()];
-        for page in (0..graph.pages.len()).rev() {
-            let (sum, count) = &mut sums[graph.link_of(page).pattern];
-            if *count < LATEST {
-                (*sum, *count) = (*sum + value(page), *count + 1);
-            }
+    let mut latest = vec![Vec::new(); graph.patterns.len()];
+    for page in (0..graph.pages.len()).rev() {
+        let pages = &mut latest[graph.link_of(page).pattern];
+        if pages.len() < LATEST {
+            pages.push(page);
         }
-        sums.into_iter().map(|(sum, count)| sum / count.max(1) as f64).collect::<Vec<_>>()
+    }
+    let share_of_entities = |pages: &Vec<PageId>| {
+        pages.iter().filter(|&&page| graph.is_new_entity(page)).count() as f64
+            / pages.len().max(1) as f64
     };
-    let entity_rate = latest_mean(&|page| f64::from(graph.is_new_entity(page)));
+    let entity_rate: Vec<f64> = latest.iter().map(share_of_entities).collect();
     let mut revealed = vec![0.0; graph.pages.len()];
     for link in &graph.links {
         let worth = match link.page {
@@ -60,7 +61,12 @@ fn estimate_missing(graph: &Graph) -> f64 {
         };
         link.source.into_iter().for_each(|source| revealed[source] += worth);
     }
-    let reveal_rate = latest_mean(&|page| revealed[page]);
+    // The best page is left out: one that lists everything says nothing of what the next will add.
+    let usual_reveal = |pages: &Vec<PageId>| {
+        let each = || pages.iter().map(|&page| revealed[page]);
+        (each().sum::<f64>() - each().fold(0.0, f64::max)) / (pages.len().max(2) - 1) as f64
+    };
+    let reveal_rate: Vec<f64> = latest.iter().map(usual_reveal).collect();
     let (mut in_sight, mut behind) = (0.0, vec![0.0; graph.patterns.len()]);
     // For each pager: its pattern, what a page of it reveals, and its first and last waiting pages.
     let mut pagers = BTreeMap::<String, (PatternId, f64, u32, u32)>::new();

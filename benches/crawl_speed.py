@@ -57,7 +57,8 @@ def main() -> None:
         port, about = free_port(), json.loads((site / "site.json").read_text())
         url = f"http://127.0.0.1:{port}{about['start_path']}"
         model = "products" if about.get("vertical") == "shop" else "real-estate"
-        flags = ["--strategy", "bfs", "--model", model, "--delay", "0", "--concurrency", str(IN_FLIGHT)]
+        # Scrapy has no guards, and the two should fetch the same pages.
+        flags = ["--strategy", "bfs", "--no-guards", "--model", model, "--delay", "0", "--concurrency", str(IN_FLIGHT)]
         with scratch() as out:
             ours = crawl(site, port, [args.toolkit, "crawl", url, *flags, "--out", out])
         results.append(ours + crawl(site, port, [sys.executable, args.peer, url, IN_FLIGHT]))

@@ -29,7 +29,7 @@ fn wait_for_hits(site: &Mock, hits: usize, process: &mut Child) {
 
 #[test]
 fn twenty_kills_give_the_crawl_that_an_unbroken_run_gives() {
-    let (site, unbroken, broken) = (slow(Agency::new(60, 30), 2), Folder::new(), Folder::new());
+    let (site, unbroken, broken) = (slow(Agency::new(120, 240), 2), Folder::new(), Folder::new());
     let line = command(&site, "--compare-baseline");
     unbroken.run(&line);
     let once = site.pages().len();

@@ -29,6 +29,7 @@ pub use lists::{parse_url, read_truth, read_url_list};
 use crate::error::{Error, Result};
 use crate::page::{Page, site_of};
 use crate::progress::Progress;
+use crate::text::hex;
 
 /// The site of pages with neither a site nor a URL. They count as one, so a split keeps them together.
 pub const UNKNOWN_SITE: &str = "(unknown)";
@@ -213,10 +214,6 @@ fn merge_groups(entries: &mut [Entry]) {
         let group = group_of_site.get(&entry.site).unwrap_or(&entry.site);
         entry.group = root(&merged_into, group).to_owned();
     }
-}
-
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// The first few of `items`, for a message: `a, b, c and 4 more`.

@@ -1,6 +1,6 @@
 //! Answers one site's requests: from the store if any run has made them, else from the web.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
@@ -11,7 +11,7 @@ use super::outcome::{Kind, Outcome, Recording, Request};
 use super::scope::Bounds;
 use super::store::{Source, Step, Store};
 use crate::error::{Error, Result};
-use crate::fetch::{self, Visit};
+use crate::fetch::{self, Visit, lock};
 use crate::model::Model;
 
 /// How many links' worth of pages all sites together keep in memory for their compared runs.
@@ -109,9 +109,7 @@ impl Recorder {
     }
 
     fn outcome(&self, request: &Request, response: i64) -> Result<Outcome> {
-        if let Some((outcome, _)) =
-            self.cache.lock().unwrap_or_else(PoisonError::into_inner).get(&response)
-        {
+        if let Some((outcome, _)) = lock(&self.cache).get(&response) {
             return Ok(outcome.clone());
         }
         Ok(Outcome::of(request, &self.store.recording(response)?, &self.model))
@@ -122,10 +120,7 @@ impl Recorder {
             && let Ok(room) =
                 self.cache_room.clone().try_acquire_many_owned(reading.sightings.len() as u32 + 50)
         {
-            self.cache
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .insert(response, (outcome.clone(), room));
+            lock(&self.cache).insert(response, (outcome.clone(), room));
         }
     }
 }

@@ -56,7 +56,7 @@ impl Rows {
             let facts = (row, self.arff.y[index], self.cases.units[index], is_test);
             digest.update(serde_json::to_vec(&facts).expect("plain data"));
         }
-        crate::corpus::hex(&digest.finalize())
+        crate::text::hex(&digest.finalize())
     }
 
     fn side(&self, rows: &[usize]) -> TrainingSide {

@@ -257,5 +257,5 @@ fn digest(folder: &Path) -> Result<String> {
             digest.update([checksum.amount(), checksum.sum()].map(u32::to_le_bytes).as_flattened());
         }
     }
-    Ok(crate::corpus::hex(&digest.finalize()))
+    Ok(crate::text::hex(&digest.finalize()))
 }

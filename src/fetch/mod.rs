@@ -24,6 +24,6 @@ pub use settings::{Settings, parse_header};
 pub use visit::Visit;
 
 /// No lock here is held across work that could leave its value half changed.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

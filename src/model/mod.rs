@@ -139,7 +139,7 @@ impl Model {
     /// SHA-256 of the model's content, in hexadecimal.
     pub fn digest(&self) -> String {
         let digest = Sha256::digest(serde_json::to_vec(self).expect("a model is plain data"));
-        digest.iter().map(|byte| format!("{byte:02x}")).collect()
+        crate::text::hex(&digest)
     }
 
     pub fn classifier(&self, task: Task) -> Option<&Classifier> {

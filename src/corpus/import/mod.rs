@@ -18,10 +18,11 @@ use url::Url;
 pub use fetched::{Fetched, Judge, is_warc};
 
 use super::saved::absolute;
-use super::{Corpus, Entry, OpenOptions, Unreadable, counted, hex, manifest, saved};
+use super::{Corpus, Entry, OpenOptions, Unreadable, counted, manifest, saved};
 use crate::error::{Error, Result};
 use crate::page::Page;
 use crate::progress::Progress;
+use crate::text::hex;
 use crate::{fetch, files};
 
 pub struct Settings<'a> {

@@ -5,7 +5,7 @@ mod runs;
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use rusqlite::types::Type;
 use rusqlite::{Connection, Row, params};
@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::error::{Error, Result};
+use crate::fetch::lock;
 use crate::files;
 pub use runs::{Source, Step, Verdict};
 
@@ -101,7 +102,7 @@ impl Store {
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T> {
-        let mut connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut connection = lock(&self.connection);
         work(&mut connection).map_err(|error| failed(&self.folder, error))
     }
 

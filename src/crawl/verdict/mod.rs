@@ -98,5 +98,5 @@ pub fn entity_id(site: &str, url: &Url) -> String {
     let mut query: Vec<_> = query.map(|(name, value)| format!("{name}={value}")).collect();
     query.sort_unstable();
     digest.update(format!(" {host}/{}?{}", address::segments(url).join("/"), query.join("&")));
-    digest.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    crate::text::hex(&digest.finalize()[..8])
 }

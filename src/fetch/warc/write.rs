@@ -62,7 +62,7 @@ fn write_record(out: &mut dyn Write, fields: &str, at: SystemTime, block: &[u8])
 }
 
 fn digest(bytes: &[u8]) -> String {
-    let hex: String = Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect();
+    let hex = crate::text::hex(&Sha256::digest(bytes));
     format!("sha256:{hex}")
 }
 

@@ -1,13 +1,17 @@
 //! The command line. Each subcommand parses, calls the library and prints.
 
+mod cluster;
 mod corpus;
 mod crawl;
 mod demo;
 mod eval;
+mod export;
 mod features;
+mod fleet;
 mod generate;
 mod predict;
 mod rank;
+mod review;
 mod serve;
 mod split;
 mod terminal;
@@ -31,6 +35,10 @@ enum Command {
     Predict(predict::Args),
     Eval(eval::Args),
     Crawl(Box<crawl::Args>),
+    Cluster(cluster::Args),
+    Export(export::Args),
+    Review(review::Args),
+    Fleet(fleet::Args),
     Serve(serve::Args),
     Generate(generate::Args),
 }
@@ -47,6 +55,10 @@ pub fn run() -> Result<()> {
         Command::Predict(args) => predict::run(args),
         Command::Eval(args) => eval::run(args),
         Command::Crawl(args) => crawl::run(*args),
+        Command::Cluster(args) => cluster::run(args),
+        Command::Export(args) => export::run(args),
+        Command::Review(args) => review::run(args),
+        Command::Fleet(args) => fleet::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Generate(args) => generate::run(args),
     }

@@ -1,14 +1,18 @@
 //! Tables, plots and the reports made of them.
 
+pub mod audit;
 pub mod classifiers;
+pub mod clusters;
 pub mod crawl;
 mod document;
 mod escape;
+pub mod labelling;
 pub mod parquet;
 mod plot;
 pub mod ranking;
 pub mod strategies;
 mod table;
+pub mod topic;
 
 pub use document::Document;
 pub use plot::{Bars, Boxes, Lines, Svg};

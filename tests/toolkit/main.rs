@@ -1,16 +1,24 @@
 //! Tests of the real binary, one module a subcommand. One test binary, because linking is slow.
 
+mod cluster;
 mod corpus;
 mod crawl;
 mod demo;
 mod eval;
+mod export;
 mod features;
+mod fields;
+mod fleet;
 mod generate;
+mod labelling;
 mod mock;
 mod predict;
 mod rank;
+mod refresh;
+mod review;
 mod serve;
 mod split;
 mod support;
+mod topic;
 mod train;
 mod web;

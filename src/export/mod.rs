@@ -1,0 +1,1 @@
+//! A crawl's entities as a table.

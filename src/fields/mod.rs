@@ -1,0 +1,1 @@
+//! The fields of an entity, read from its page.

@@ -1,0 +1,1 @@
+//! Many machines on one crawl, through NATS JetStream.

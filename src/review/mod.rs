@@ -1,0 +1,1 @@
+//! Labelling and auditing pages in the browser.

@@ -1,0 +1,1 @@
+//! A topic given by example documents: its profile, its search queries, and groups of documents.

@@ -1,1 +1,3 @@
 //! Labelling and auditing pages in the browser.
+
+pub mod teacher;

@@ -1,0 +1,1 @@
+//! Chooses the pages whose labels teach most.

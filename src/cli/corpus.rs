@@ -50,7 +50,7 @@ pub struct CorpusArgs {
 }
 
 #[derive(clap::Args)]
-struct ColumnArgs {
+pub struct ColumnArgs {
     /// The label of entities, when it is not 1, pos, true, yes or sim; all others mean "other"
     #[arg(long, value_name = "LABEL", alias = "positive-label", help_heading = HEADING)]
     positive: Option<String>,
@@ -102,7 +102,7 @@ impl CorpusArgs {
 }
 
 impl ColumnArgs {
-    fn options(&self) -> OpenOptions {
+    pub fn options(&self) -> OpenOptions {
         let names = [
             (Column::Label, &self.label_column),
             (Column::Path, &self.path_column),

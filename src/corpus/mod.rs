@@ -174,7 +174,7 @@ impl Entry {
         }
     }
 
-    fn read(&self) -> Result<(Vec<u8>, Page), Unreadable> {
+    pub fn read(&self) -> Result<(Vec<u8>, Page), Unreadable> {
         let unreadable = |reason: String| Unreadable { name: self.name().to_owned(), reason };
         let path = self.path.as_deref().ok_or_else(|| unreadable("has no saved page".into()))?;
         let bytes = saved::read(path).map_err(unreadable)?;

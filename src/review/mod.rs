@@ -1,3 +1,1 @@
 //! Labelling and auditing pages in the browser.
-
-pub mod teacher;

@@ -1,1 +1,0 @@
-//! Chooses the pages whose labels teach most.

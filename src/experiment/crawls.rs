@@ -11,6 +11,7 @@ use super::file::Root;
 use super::run::short_name;
 use super::section::Section;
 use super::sites::crawl_sites;
+use super::study::{Draft, Study};
 use crate::corpus::{Corpus, OpenOptions};
 use crate::crawl::{Limits, Run};
 use crate::error::{Error, Result};
@@ -20,6 +21,7 @@ use crate::eval::trials::MOST_REPEATS;
 use crate::features::FeatureSet;
 use crate::model::{DEFAULT_MODEL, Model, Recipes};
 use crate::progress::Progress;
+use crate::report::strategies;
 use crate::{files, text};
 
 const MAX_FACTS_BYTES: usize = 64 << 20;
@@ -32,7 +34,7 @@ pub struct CrawlStudy {
     dry_after: Option<usize>,
     repeats: usize,
     seed: u64,
-    pub details: bool,
+    details: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -41,12 +43,6 @@ enum ModelSource {
     Saved(String),
     /// Trained for the study, as `toolkit train` would.
     Trained(Vec<PathBuf>, FeatureSet),
-}
-
-pub struct Crawled {
-    pub study: Repeated,
-    pub settings: Value,
-    pub warnings: Vec<String>,
 }
 
 impl ModelSource {
@@ -125,12 +121,6 @@ impl CrawlStudy {
         })
     }
 
-    pub(super) fn use_model(&mut self, model: &str) {
-        self.sites
-            .iter_mut()
-            .for_each(|(_, source)| *source = ModelSource::Saved(model.to_owned()));
-    }
-
     /// Every strategy with the first seed, then with the next. Only the first keep their plain names.
     fn runs(&self) -> Vec<Run> {
         let seeded = |repeat: usize| {
@@ -146,9 +136,17 @@ impl CrawlStudy {
         };
         (0..self.repeats).flat_map(seeded).collect()
     }
+}
+
+impl Study for CrawlStudy {
+    fn use_model(&mut self, model: &str) {
+        self.sites
+            .iter_mut()
+            .for_each(|(_, source)| *source = ModelSource::Saved(model.to_owned()));
+    }
 
     /// The crawls' own files go in a folder inside `out`, which is removed afterwards.
-    pub(super) fn perform(&self, out: &Path, progress: Progress) -> Result<Crawled> {
+    fn perform(&self, out: &Path, report: &mut Draft, progress: Progress) -> Result<()> {
         let mut comparison = Comparison { runs: self.runs(), sites: Vec::new(), has_truth: true };
         let (mut records, mut warnings) = (Vec::new(), Vec::new());
         for sites in self.sites.chunk_by(|a, b| a.1 == b.1) {
@@ -192,29 +190,28 @@ impl CrawlStudy {
             "sites": records,
         });
         let oracles = self.sites.iter().map(|(folder, _)| oracle(folder)).collect::<Result<_>>()?;
-        Ok(Crawled {
-            study: Repeated { comparison, strategies: self.strategies.len(), oracles },
-            settings,
-            warnings,
-        })
+        let study = Repeated { comparison, strategies: self.strategies.len(), oracles };
+        warnings.into_iter().for_each(|warning| report.warn(warning));
+        strategies::write(&mut report.document, &study, &settings, self.details);
+        report.tables.push(format!("Crawl strategies\n{}", strategies::table(&study).terminal()));
+        [report.metrics["crawls"], report.metrics["crawls_by_site"]] =
+            rows(&study).map(Value::from);
+        report.metrics["crawl_settings"] = settings;
+        Ok(())
     }
 }
 
-impl Crawled {
-    /// The rows of `crawls` and of `crawls_by_site` in `metrics.json`.
-    pub fn rows(&self) -> [Vec<Value>; 2] {
-        let study = &self.study;
-        let overall = study.names().zip(study.overall());
-        let overall =
-            overall.map(|(name, figures)| super::row(json!({"strategy": name}), &figures));
-        let by_site = study.names().enumerate().flat_map(|(strategy, name)| {
-            let sites = study.site_names().zip(study.by_site(strategy));
-            sites.map(move |(site, figures)| {
-                super::row(json!({"strategy": name, "site": site}), &figures)
-            })
-        });
-        [overall.collect(), by_site.collect()]
-    }
+/// The rows of `crawls` and of `crawls_by_site` in `metrics.json`.
+fn rows(study: &Repeated) -> [Vec<Value>; 2] {
+    let overall = study.names().zip(study.overall());
+    let overall = overall.map(|(name, figures)| super::row(json!({"strategy": name}), &figures));
+    let by_site = study.names().enumerate().flat_map(|(strategy, name)| {
+        let sites = study.site_names().zip(study.by_site(strategy));
+        sites.map(move |(site, figures)| {
+            super::row(json!({"strategy": name, "site": site}), &figures)
+        })
+    });
+    [overall.collect(), by_site.collect()]
 }
 
 /// The site folders inside `folder`, if it is not one itself.

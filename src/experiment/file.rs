@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::crawls::CrawlStudy;
 use super::section::Section;
+use super::study::Study;
 use super::{Experiment, Floor, Run};
 use crate::corpus::{Column, OpenOptions};
 use crate::error::{Error, Result};
@@ -35,11 +36,11 @@ impl Experiment {
         let title = top.get("title")?.unwrap_or_else(|| "Experiment".to_owned());
         let about = top.get("about")?.unwrap_or_default();
         let floors = top.tables("floors", "f1", Floor::read)?;
-        let crawl = top.table("crawl", "sites", |section| CrawlStudy::read(section, root))?;
+        let studies = read_studies(&mut top, root)?;
         let mut sections = top.sections("run", "name")?;
         // The keys still left at the top are the one run, or the defaults of all.
         sections.iter_mut().for_each(|section| section.inherit(&top));
-        if sections.is_empty() && (crawl.is_none() || top.has("corpora")) {
+        if sections.is_empty() && (studies.is_empty() || top.has("corpora")) {
             sections.push(top);
         } else if sections.is_empty() {
             if let Some(key) =
@@ -47,7 +48,7 @@ impl Experiment {
             {
                 return Err(top.error(
                     key,
-                    format!("`{key}` of a crawl belongs under [crawl]; move it there"),
+                    format!("`{key}` belongs under the study's own table, such as [crawl]; move it there"),
                 ));
             }
             top.finish()?;
@@ -62,8 +63,17 @@ impl Experiment {
             section.finish()?;
             runs.push(run);
         }
-        Ok(Self { title, about, runs, crawl, floors })
+        Ok(Self { title, about, runs, studies, floors })
     }
+}
+
+fn read_studies(top: &mut Section, root: Root) -> Result<Vec<Box<dyn Study>>> {
+    fn boxed(study: impl Study + 'static) -> Box<dyn Study> {
+        Box::new(study)
+    }
+    let studies =
+        [top.table("crawl", "sites", |section| CrawlStudy::read(section, root))?.map(boxed)];
+    Ok(studies.into_iter().flatten().collect())
 }
 
 /// The folder that an experiment's paths start from.

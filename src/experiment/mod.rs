@@ -8,6 +8,7 @@ mod perform;
 mod run;
 mod section;
 mod sites;
+mod study;
 
 use std::path::{Path, PathBuf};
 
@@ -18,7 +19,7 @@ pub use floors::Floor;
 pub use run::Run;
 pub use sites::crawl_sites;
 
-use self::crawls::CrawlStudy;
+use self::study::{Draft, Study};
 use crate::error::Result;
 use crate::eval::findings::Findings;
 use crate::files;
@@ -33,7 +34,7 @@ pub struct Experiment {
     /// Paragraphs that open the report.
     pub about: String,
     runs: Vec<Run>,
-    crawl: Option<CrawlStudy>,
+    studies: Vec<Box<dyn Study>>,
     pub floors: Vec<Floor>,
 }
 
@@ -49,13 +50,19 @@ pub struct Outcome {
 impl Experiment {
     pub fn of(run: Run) -> Self {
         let title = format!("Evaluation on {}", run.source_names().join(", "));
-        Self { title, about: String::new(), runs: vec![run], crawl: None, floors: Vec::new() }
+        Self {
+            title,
+            about: String::new(),
+            runs: vec![run],
+            studies: Vec::new(),
+            floors: Vec::new(),
+        }
     }
 
     /// Scores and crawls with this model, whatever the file said.
     pub fn use_model(&mut self, model: &str) {
         self.runs.iter_mut().for_each(|run| run.model = Some(model.to_owned()));
-        self.crawl.iter_mut().for_each(|crawl| crawl.use_model(model));
+        self.studies.iter_mut().for_each(|study| study.use_model(model));
     }
 
     /// Writes the report and `metrics.json` into `out`.
@@ -72,33 +79,18 @@ impl Experiment {
             document.paragraph(paragraph.trim());
         }
         report::classifiers::write(&mut document, &findings);
-        let mut metrics = self.metrics(&findings);
         let mut warnings: Vec<String> = Vec::new();
         for warning in findings.iter().flat_map(|run| &run.warnings) {
             if !warnings.contains(warning) {
                 warnings.push(warning.clone());
             }
         }
-        let mut tables = report::classifiers::terminal(&findings);
-        if let Some(crawl) = &self.crawl {
-            let crawled = crawl.perform(out, progress)?;
-            for warning in &crawled.warnings {
-                document.warning(warning);
-            }
-            report::strategies::write(
-                &mut document,
-                &crawled.study,
-                &crawled.settings,
-                crawl.details,
-            );
-            tables.push(format!(
-                "Crawl strategies\n{}",
-                report::strategies::table(&crawled.study).terminal()
-            ));
-            [metrics["crawls"], metrics["crawls_by_site"]] = crawled.rows().map(Value::from);
-            metrics["crawl_settings"] = crawled.settings;
-            warnings.extend(crawled.warnings);
+        let tables = report::classifiers::terminal(&findings);
+        let mut draft = Draft { document, metrics: self.metrics(&findings), tables, warnings };
+        for study in &self.studies {
+            study.perform(out, &mut draft, progress)?;
         }
+        let Draft { document, metrics, tables, warnings } = draft;
         files::write_json(&out.join("metrics.json"), &metrics)?;
         Ok(Outcome { tables: tables.join("\n"), report: document.write(out)?, warnings, metrics })
     }

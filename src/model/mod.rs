@@ -3,6 +3,7 @@
 mod classifier;
 mod examples;
 mod file;
+pub mod teacher;
 
 use std::collections::BTreeSet;
 use std::path::Path;

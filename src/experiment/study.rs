@@ -1,0 +1,35 @@
+//! A table of an experiment file that is a study of its own, such as `[crawl]`.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::report::Document;
+
+pub(super) trait Study {
+    /// Adds its results to `report`. Files of its own may go inside `out`.
+    fn perform(&self, out: &Path, report: &mut Draft, progress: Progress) -> Result<()>;
+
+    /// Takes the model that `--model` names, if it scores with one.
+    fn use_model(&mut self, _model: &str) {}
+}
+
+/// An experiment's results so far.
+pub(super) struct Draft {
+    pub document: Document,
+    /// The object that becomes `metrics.json`.
+    pub metrics: Value,
+    /// The main tables, for a terminal.
+    pub tables: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+impl Draft {
+    /// Both in the report and on the terminal.
+    pub fn warn(&mut self, warning: String) {
+        self.document.warning(&warning);
+        self.warnings.push(warning);
+    }
+}

@@ -8,7 +8,7 @@ mod labels;
 pub mod libsvm;
 mod lists;
 mod manifest;
-mod saved;
+pub mod saved;
 mod sheet;
 pub mod split;
 pub mod stats;

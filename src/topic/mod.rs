@@ -1,1 +1,4 @@
 //! A topic given by example documents: its profile, its search queries, and groups of documents.
+
+pub mod cluster;
+pub mod documents;

@@ -1,0 +1,1 @@
+//! Groups of like documents, each named by its terms and its most representative documents.

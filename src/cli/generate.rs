@@ -3,14 +3,17 @@ use std::path::PathBuf;
 use clap::builder::RangedI64ValueParser;
 
 use super::terminal;
-use crate::error::Result;
-use crate::sandbox::{self, CorpusRecipe, MAX_LISTINGS, MAX_SITES};
+use crate::error::{Error, Result};
+use crate::sandbox::{
+    self, CorpusRecipe, MAX_CHANGING_LISTINGS, MAX_LISTINGS, MAX_SITES, MAX_WEEK,
+};
 
 /// Make up real-estate sites, as a labelled corpus or as sites to crawl
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolkit generate corpus --out corpus --sites 40 --pages 20
-  toolkit generate sites --out sites --sites 4 --listings 200")]
+  toolkit generate sites --out sites --sites 4 --listings 200
+  toolkit generate sites --out sites --week 2")]
 pub struct Args {
     #[command(subcommand)]
     what: What,
@@ -39,6 +42,9 @@ enum What {
         /// Listings of each site
         #[arg(long, value_name = "N", default_value_t = 100, value_parser = up_to(MAX_LISTINGS))]
         listings: u32,
+        /// Make sites that change, as they are in this week; a running `serve` follows
+        #[arg(long, value_name = "N", value_parser = up_to(MAX_WEEK))]
+        week: Option<u32>,
     },
 }
 
@@ -68,8 +74,16 @@ pub fn run(args: Args) -> Result<()> {
             ));
             Ok(())
         }
-        What::Sites { common: Common { out, seed }, sites, listings } => {
-            let folders = sandbox::write_sites(&out, seed, sites, listings)?;
+        What::Sites { common: Common { out, seed }, sites, listings, week } => {
+            let folders = match week {
+                None => sandbox::write_sites(&out, seed, sites, listings)?,
+                Some(_) if listings > MAX_CHANGING_LISTINGS => {
+                    let problem =
+                        format!("with --week, give up to {MAX_CHANGING_LISTINGS} --listings");
+                    return Err(Error::input(problem));
+                }
+                Some(week) => sandbox::write_week(&out, seed, sites, listings, week)?,
+            };
             terminal::note("Wrote these generated sites; `toolkit serve FOLDER` serves one.");
             folders.iter().try_for_each(|site| terminal::print(format!("{}\n", site.display())))
         }

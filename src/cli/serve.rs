@@ -12,7 +12,7 @@ const LOG_INTERVAL: Duration = Duration::from_millis(200);
 ///
 /// Prints each start URL on a line, then serves until it is stopped. Requests are logged to stderr.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  toolkit serve sites/site-001 --port 8000")]
+#[command(after_help = "Examples:\n  toolkit serve sites/site-001 --port 8000")]
 pub struct Args {
     /// A folder with site.json, or a folder of HTML files; each gets its own port
     #[arg(value_name = "SITE_DIR", required = true)]

@@ -69,22 +69,53 @@ pub fn write_corpus(
 /// Writes a folder for each site, with its recipe and its truth, and returns those folders.
 pub fn write_sites(folder: &Path, seed: u64, sites: u32, listings: u32) -> Result<Vec<PathBuf>> {
     claim(folder, &format!("sites --sites {sites} --listings {listings} --seed {seed}"))?;
-    let write_site = |number| {
-        let recipe = SiteRecipe { seed, number, listings };
-        let site = GeneratedSite::new(recipe);
-        let folder = folder.join(site.name());
-        files::write_with(&folder.join("entities.tsv"), |file| {
-            site.truth().try_for_each(|(target, id)| writeln!(file, "{target}\t{id}"))
+    let write = |number| write_site(folder, SiteRecipe { seed, number, listings }, None);
+    (1..=sites).into_par_iter().map(|number| Ok(write(number)?.0)).collect()
+}
+
+/// As [`write_sites`], for sites that change, with `down.tsv` beside their folders.
+pub fn write_week(
+    folder: &Path,
+    seed: u64,
+    sites: u32,
+    listings: u32,
+    week: u32,
+) -> Result<Vec<PathBuf>> {
+    claim(
+        folder,
+        &format!("sites --sites {sites} --listings {listings} --seed {seed} --week {week}"),
+    )?;
+    let write = |number| {
+        let (folder, site) = write_site(folder, SiteRecipe { seed, number, listings }, Some(week))?;
+        files::write_with(&folder.join("changes.tsv"), |file| {
+            site.changes().iter().try_for_each(|change| writeln!(file, "{}", change.join("\t")))
         })?;
-        let description = Description {
-            start_path: "/".to_owned(),
-            generator_version: Some(GENERATOR_VERSION),
-            generated: Some(recipe),
-        };
-        files::write_json(&folder.join("site.json"), &description)?;
-        Ok(folder)
+        Ok((folder, site.outage().map(|outage| format!("{}\t{outage}\n", site.name()))))
     };
-    (1..=sites).into_par_iter().map(write_site).collect()
+    let (folders, down): (_, Vec<_>) =
+        (1..=sites).into_par_iter().map(write).collect::<Result<_>>()?;
+    files::write(&folder.join("down.tsv"), String::from_iter(down.into_iter().flatten()))?;
+    Ok(folders)
+}
+
+fn write_site(
+    parent: &Path,
+    recipe: SiteRecipe,
+    week: Option<u32>,
+) -> Result<(PathBuf, GeneratedSite)> {
+    let site = GeneratedSite::in_week(recipe, week);
+    let folder = parent.join(site.name());
+    files::write_with(&folder.join("entities.tsv"), |file| {
+        site.truth().try_for_each(|(target, id)| writeln!(file, "{target}\t{id}"))
+    })?;
+    let description = Description {
+        start_path: "/".to_owned(),
+        generator_version: Some(GENERATOR_VERSION),
+        generated: Some(recipe),
+        week,
+    };
+    files::write_json(&folder.join("site.json"), &description)?;
+    Ok((folder, site))
 }
 
 /// Marks `folder` as generated. One that holds anything else is refused, as it may be real data.

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock, Mutex, mpsc};
 use std::time::Duration;
 
 use axum::Router;
-use axum::http::{Method, StatusCode, Uri, header};
+use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::response::{Html, IntoResponse};
 use axum::serve::ListenerExt;
 use tokio::net::{TcpListener, TcpSocket};
@@ -58,13 +58,14 @@ impl Server {
 
         let log = Arc::<Mutex<Vec<Request>>>::default();
         let (site, shared_log) = (Arc::new(site), Arc::clone(&log));
-        let router = Router::new().fallback(async move |method: Method, uri: Uri| {
-            let target = uri.path_and_query().map_or("/", |target| target.as_str()).to_owned();
-            let response = answer(&site, &method, &target);
-            let request = Request { method, target, status: response.status().as_u16() };
-            shared_log.lock().expect("pushing does not panic").push(request);
-            response
-        });
+        let router =
+            Router::new().fallback(async move |method: Method, uri: Uri, asked: HeaderMap| {
+                let target = uri.path_and_query().map_or("/", |target| target.as_str()).to_owned();
+                let response = answer(&site, &method, &target, &asked);
+                let request = Request { method, target, status: response.status().as_u16() };
+                shared_log.lock().expect("pushing does not panic").push(request);
+                response
+            });
         // Nagle's algorithm would hold small responses back; failing to turn it off only costs time.
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         let (running, dropped) = oneshot::channel();
@@ -105,18 +106,33 @@ fn listen(port: u16) -> io::Result<TcpListener> {
     socket.listen(BACKLOG)
 }
 
-fn answer(site: &Site, method: &Method, target: &str) -> axum::response::Response {
+fn answer(
+    site: &Site,
+    method: &Method,
+    target: &str,
+    asked: &HeaderMap,
+) -> axum::response::Response {
     if method != Method::GET && method != Method::HEAD {
         return (StatusCode::METHOD_NOT_ALLOWED, [(header::ALLOW, "GET, HEAD")]).into_response();
     }
     match site.respond(target) {
         Response::Found { content_type, body } => {
-            ([(header::CONTENT_TYPE, content_type)], body).into_response()
+            let validator = match site {
+                Site::Changing(site) => site.validator(target, &body),
+                _ => None,
+            };
+            let headers = validator.as_ref().map(|validator| [validator.header()]);
+            if validator.is_some_and(|validator| validator.is_known_to(asked)) {
+                return (StatusCode::NOT_MODIFIED, headers, ()).into_response();
+            }
+            (headers, [(header::CONTENT_TYPE, content_type)], body).into_response()
         }
         Response::Moved { location } => {
             (StatusCode::MOVED_PERMANENTLY, [(header::LOCATION, location)]).into_response()
         }
         Response::NotFound => (StatusCode::NOT_FOUND, Html("<h1>Not found</h1>")).into_response(),
+        Response::Gone => (StatusCode::GONE, Html("<h1>Gone</h1>")).into_response(),
+        Response::Unavailable => StatusCode::SERVICE_UNAVAILABLE.into_response(),
         Response::Unreadable => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
     }
 }

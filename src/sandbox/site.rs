@@ -4,7 +4,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::generated::{GeneratedSite, MAX_LISTINGS, SiteRecipe};
+use super::changing::ChangingSite;
+use super::generated::{GeneratedSite, MAX_CHANGING_LISTINGS, MAX_LISTINGS, MAX_WEEK, SiteRecipe};
 use super::saved::SavedSite;
 use crate::error::{Error, Result};
 use crate::files;
@@ -12,11 +13,13 @@ use crate::files;
 /// Raise it whenever a recipe comes to give other URLs or entity ids, as an `entities.tsv` written
 /// earlier would no longer be true.
 pub const GENERATOR_VERSION: u32 = 1;
-const MAX_DESCRIPTION_BYTES: usize = 1 << 20;
+pub const MAX_DESCRIPTION_BYTES: usize = 1 << 20;
+pub const HTML: &str = "text/html; charset=utf-8";
 
 #[derive(Debug, Clone)]
 pub enum Site {
     Generated(GeneratedSite),
+    Changing(ChangingSite),
     Saved(SavedSite),
 }
 
@@ -25,6 +28,8 @@ pub enum Response {
     Found { content_type: &'static str, body: Vec<u8> },
     Moved { location: String },
     NotFound,
+    Gone,
+    Unavailable,
     Unreadable,
 }
 
@@ -35,6 +40,36 @@ pub struct Description {
     pub start_path: String,
     pub generator_version: Option<u32>,
     pub generated: Option<SiteRecipe>,
+    /// Of a generated site that changes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub week: Option<u32>,
+}
+
+impl Description {
+    pub fn parse(file: &Path, bytes: &[u8]) -> Result<Self> {
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        serde_json::from_str(&text).map_err(|error| {
+            let remedy = r#"it should be JSON such as {"start_path": "/index.html"}"#;
+            Error::in_file(file, format!("{error}; {remedy}"))
+        })
+    }
+
+    /// The generated site that it describes; none if it describes a saved one.
+    pub fn generate(&self, file: &Path) -> Result<Option<GeneratedSite>> {
+        let Some(recipe) = self.generated else { return Ok(None) };
+        if self.generator_version != Some(GENERATOR_VERSION) {
+            let problem = "is from another version of the generator; run `toolkit generate sites`";
+            return Err(Error::in_file(file, problem));
+        }
+        let most = if self.week.is_some() { MAX_CHANGING_LISTINGS } else { MAX_LISTINGS };
+        if !(1..=most).contains(&recipe.listings) {
+            return Err(Error::in_file(file, format!("set `listings` from 1 to {most}")));
+        }
+        if self.week.is_some_and(|week| !(1..=MAX_WEEK).contains(&week)) {
+            return Err(Error::in_file(file, format!("set `week` from 1 to {MAX_WEEK}")));
+        }
+        Ok(Some(GeneratedSite::in_week(recipe, self.week)))
+    }
 }
 
 impl Site {
@@ -49,35 +84,28 @@ impl Site {
             return SavedSite::bare(folder).map(Self::Saved);
         }
         let bytes = files::read(&file, MAX_DESCRIPTION_BYTES)?;
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        let description: Description = serde_json::from_str(&text).map_err(|error| {
-            let remedy = r#"it should be JSON such as {"start_path": "/index.html"}"#;
-            Error::in_file(&file, format!("{error}; {remedy}"))
-        })?;
-        let Some(recipe) = description.generated else {
-            return SavedSite::described(folder, &description.start_path).map(Self::Saved);
-        };
-        if description.generator_version != Some(GENERATOR_VERSION) {
-            let problem = "is from another version of the generator; run `toolkit generate sites`";
-            return Err(Error::in_file(&file, problem));
-        }
-        if !(1..=MAX_LISTINGS).contains(&recipe.listings) {
-            return Err(Error::in_file(&file, format!("set `listings` from 1 to {MAX_LISTINGS}")));
-        }
-        Ok(Self::Generated(GeneratedSite::new(recipe)))
+        let description = Description::parse(&file, &bytes)?;
+        Ok(match description.generate(&file)? {
+            None => Self::Saved(SavedSite::described(folder, &description.start_path)?),
+            Some(site) if site.is_changing() => {
+                Self::Changing(ChangingSite::new(file, bytes, site))
+            }
+            Some(site) => Self::Generated(site),
+        })
     }
 
     /// The name of the site's folder; for a generated site, the one that it is written under.
     pub fn name(&self) -> String {
         match self {
             Self::Generated(site) => site.name(),
+            Self::Changing(site) => site.now().name(),
             Self::Saved(site) => site.name.clone(),
         }
     }
 
     pub fn start_path(&self) -> &str {
         match self {
-            Self::Generated(_) => "/",
+            Self::Generated(_) | Self::Changing(_) => "/",
             Self::Saved(site) => &site.start_path,
         }
     }
@@ -85,6 +113,7 @@ impl Site {
     pub fn respond(&self, target: &str) -> Response {
         match self {
             Self::Generated(site) => site.respond(target),
+            Self::Changing(site) => site.now().respond(target),
             Self::Saved(site) => site.respond(target),
         }
     }

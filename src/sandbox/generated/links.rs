@@ -10,7 +10,7 @@ use crate::seed::Rng;
 /// "Similar" listings stay within a block of this many, so that they are no way round the pagers.
 const SIMILAR_BLOCK: u32 = 8;
 /// Adverts that are still linked but answer 404.
-const SOLD_ADVERTS: u32 = 3;
+pub const SOLD_ADVERTS: u32 = 3;
 const PAGER_REACH: u32 = 2;
 
 impl GeneratedSite {
@@ -48,6 +48,11 @@ impl GeneratedSite {
         let on_page = |size: u32| (from.page - 1) * size..from.page * size;
         // Items are dealt out to neighbourhoods and tags in turn.
         let dealt = |end: u32| (from.item..end).step_by(self.count(from.kind) as usize);
+        if let (Some(stock), Kind::Sale | Kind::Rent) = (&self.offer, from.kind) {
+            let places = on_page(self.adverts_per_page());
+            let items = stock.of_index(from.kind).skip(places.start as usize);
+            return items.take(places.len()).map(advert).collect();
+        }
         match from.kind {
             Kind::Sale => on_page(self.adverts_per_page())
                 .map(|place| advert(place + place / (RENT_EVERY - 1)))

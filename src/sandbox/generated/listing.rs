@@ -44,11 +44,12 @@ impl GeneratedSite {
         let area = 20 + bedrooms * rng.gen_range(18..45) + rng.gen_range(0..15);
         let value = area * rng.gen_range(3500..12_000);
         let district = Route::new(Kind::District, item % self.count(Kind::District));
+        let price = if is_rent { value / 10_000 * 50 } else { value / 1000 * 1000 };
         Listing {
             code: self.code(item),
             is_rent,
             property_type: rng.gen_range(0..PROPERTY_TYPES),
-            price: if is_rent { value / 10_000 * 50 } else { value / 1000 * 1000 },
+            price: self.offer.as_ref().map_or(price, |stock| stock.price(item, price)),
             area,
             bedrooms,
             address: Address {

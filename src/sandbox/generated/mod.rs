@@ -8,18 +8,22 @@ mod names;
 mod route;
 #[cfg(test)]
 mod tests;
+mod weeks;
 mod writer;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use rand::Rng as _;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
-use super::site::Response;
+use super::site::{HTML, Response};
 use crate::seed::{self, Rng};
 use grammar::Grammar;
 use route::{Kind, Route};
+use weeks::Stock;
+pub use weeks::{MAX_CHANGING_LISTINGS, MAX_WEEK};
 use writer::Writer;
 
 pub const MAX_LISTINGS: u32 = 1_000_000;
@@ -56,6 +60,10 @@ pub struct GeneratedSite {
     /// Decides each of the site's habits; see [`Self::habit`].
     salt: u64,
     grammar: &'static Grammar,
+    /// From 1 on a site that changes, which also has an `offer`; else 0.
+    week: u32,
+    offer: Option<Stock>,
+    last_week: Option<Arc<Self>>,
 }
 
 pub struct LabelledPage {
@@ -70,7 +78,16 @@ impl GeneratedSite {
         let salt = seed::rng(recipe.seed, &format!("site {}", recipe.number)).r#gen();
         let is_english = recipe.number % 5 == 3;
         let grammar = if is_english { &*grammar::ENGLISH } else { &*grammar::PORTUGUESE };
-        Self { recipe, salt, grammar }
+        Self { recipe, salt, grammar, week: 0, offer: None, last_week: None }
+    }
+
+    /// The site as it is in a week, from 1. With none, it is a site that never changes.
+    pub fn in_week(recipe: SiteRecipe, week: Option<u32>) -> Self {
+        (0..week.unwrap_or(0)).fold(Self::new(recipe), |site, _| site.next_week())
+    }
+
+    pub fn is_changing(&self) -> bool {
+        self.week > 0
     }
 
     pub fn name(&self) -> String {
@@ -84,20 +101,28 @@ impl GeneratedSite {
 
     /// The answer to `target`, a path with its query.
     pub fn respond(&self, target: &str) -> Response {
+        if let Some(outage) = self.outage() {
+            return self.answer_while_down(outage, target);
+        }
         let (content_type, body) = match self.route(target) {
             None => return Response::NotFound,
+            Some(route) if self.is_sold(route) => return self.answer_for_sold(route),
             Some(Route { kind: Kind::Photo, .. }) => ("image/png", PHOTO.to_vec()),
             Some(route @ Route { kind: Kind::Robots, .. }) => {
                 ("text/plain", Writer::new(self, route).write("{robots}").into_bytes())
             }
-            Some(route) => ("text/html; charset=utf-8", self.html(route).into_bytes()),
+            Some(route) => (HTML, self.html(route).into_bytes()),
         };
         Response::Found { content_type, body }
     }
 
     /// The path and query of each advert and of each copy of one, with its entity id.
     pub fn truth(&self) -> impl Iterator<Item = (String, String)> {
-        (0..self.recipe.listings).flat_map(move |item| {
+        let items = match &self.offer {
+            Some(stock) => Vec::from_iter(stock.items()),
+            None => Vec::from_iter(0..self.recipe.listings),
+        };
+        items.into_iter().flat_map(move |item| {
             [Kind::Advert, Kind::Tracked, Kind::Print]
                 .into_iter()
                 .map(move |kind| Route::new(kind, item))
@@ -132,7 +157,9 @@ impl GeneratedSite {
     fn html(&self, route: Route) -> String {
         match route.kind {
             Kind::Tracked => self.html(Route::new(Kind::Advert, route.item)),
-            Kind::Print => Writer::new(self, route).write("{print_document}"),
+            Kind::Print if !self.is_sold(route) => {
+                Writer::new(self, route).write("{print_document}")
+            }
             _ => Writer::new(self, route).write("{document}"),
         }
     }

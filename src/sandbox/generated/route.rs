@@ -135,6 +135,9 @@ impl GeneratedSite {
 
     /// How many adverts the index of sales, or that of rents, lists.
     pub(super) fn stock(&self, index: Kind) -> u32 {
+        if let Some(stock) = &self.offer {
+            return stock.of_index(index).count() as u32;
+        }
         let to_let = self.recipe.listings / RENT_EVERY;
         if index == Kind::Rent { to_let } else { self.recipe.listings - to_let }
     }
@@ -149,7 +152,14 @@ impl GeneratedSite {
     }
 
     pub(super) fn exists(&self, route: Route) -> bool {
-        route.item < self.count(route.kind) && (1..=self.pages(route.kind)).contains(&route.page)
+        let count = self.count(route.kind);
+        let has_item = match (&self.offer, route.kind) {
+            (Some(stock), Kind::Advert | Kind::Print) => count > 0 && stock.has(route.item),
+            (Some(stock), Kind::Tracked) => route.item < count && stock.has(route.item),
+            (Some(stock), Kind::Photo) => route.item < count || stock.has(route.item),
+            _ => route.item < count,
+        };
+        has_item && (1..=self.pages(route.kind)).contains(&route.page)
     }
 
     pub(super) fn any(&self, kind: Kind, rng: &mut Rng) -> Route {
@@ -189,7 +199,8 @@ impl GeneratedSite {
             Kind::Tracked => extend(Route::new(Kind::Advert, route.item), "{tracking_parameter}"),
             Kind::Sale | Kind::Rent | Kind::Blog if route.page > 1 => {
                 let first = Route::new(route.kind, 0);
-                if self.scheme() == "opaque" || self.habit("has query pager", 2) == 0 {
+                let by_habit = self.habit("has query pager", 2) == 0;
+                if self.scheme() == "opaque" || self.is_changing() || by_habit {
                     extend(first, "{pager_parameter}")
                 } else {
                     self.target(first).trim_end_matches('/').to_owned() + &write("{pager_path}")
@@ -220,7 +231,8 @@ impl GeneratedSite {
                 candidates.extend((1..=self.pages(kind)).map(|page| Route { kind, item, page }));
             }
         }
-        candidates.into_iter().find(|&route| self.exists(route) && self.target(route) == target)
+        candidates.retain(|&route| self.exists(route) || self.is_sold(route));
+        candidates.into_iter().find(|&route| self.target(route) == target)
     }
 
     /// The inverse of [`Self::id`].

@@ -154,3 +154,31 @@ fn the_vocabulary_keeps_growing() {
     let (few, many) = (vocabulary(8), vocabulary(32));
     assert!(2 * few < many && many < 4 * few, "{few} words, then {many}");
 }
+
+#[test]
+fn a_weeks_changes_are_what_its_pages_show() {
+    let mut kinds = BTreeSet::new();
+    for (number, week) in (1..=12).zip([2, 3, 5].into_iter().cycle()) {
+        let recipe = SiteRecipe { seed: 1, number, listings: 14 };
+        let [before, now] = [week - 1, week].map(|week| GeneratedSite::in_week(recipe, Some(week)));
+        if now.outage().is_some() {
+            assert_eq!(now.changes(), [[""; 4]; 0]);
+            continue;
+        }
+        let ids = |site: &GeneratedSite| BTreeSet::from_iter(site.truth().map(|(_, id)| id));
+        let mut expected = ids(&before);
+        for [target, id, change, detail] in now.changes() {
+            let page = text(&now, &target).unwrap_or_default().replace(['.', ','], "");
+            match &*change {
+                "new" => assert!(expected.insert(id) && page.contains(&detail)),
+                "gone" => assert!(expected.remove(&id)),
+                _ => assert!(expected.contains(&id) && page.contains(&detail)),
+            }
+            assert_ne!(before.respond(&target), now.respond(&target));
+            kinds.insert(change);
+        }
+        assert_eq!(ids(&now), expected);
+        assert_eq!(entities_among(&now, &crawl(&now, |_| true)), expected.len());
+    }
+    assert_eq!(kinds.len(), 3);
+}

@@ -107,6 +107,15 @@ impl<'a> Writer<'a> {
             "page" => route.page.to_string(),
             "small" => self.rng().gen_range(2..29).to_string(),
             "hundreds" => self.rng().gen_range(100..1000).to_string(),
+            "banner" if site.has_banner(route) => {
+                let outer = self.rng.replace(site.rng(&format!("banner {}", site.week)));
+                let banner = self.write("{banner_box}");
+                self.rng = outer;
+                banner
+            }
+            "banner" => String::new(),
+            "main" if site.is_sold(route) => self.write("{sold_main}"),
+            "metadata" if site.is_sold(route) => self.write("{other_metadata}"),
             "heading" => self.write(&format!("{{!{}_heading}}", shown.name())),
             "main" => self.write(&of_kind("main", shown)),
             "metadata" if shown == Kind::Advert => self.write("{advert_metadata}"),

@@ -7,6 +7,7 @@ mod demo;
 mod eval;
 mod export;
 mod features;
+mod fields;
 mod fleet;
 mod generate;
 mod predict;
@@ -33,6 +34,7 @@ enum Command {
     Rank(rank::Args),
     Train(train::Args),
     Predict(predict::Args),
+    Fields(fields::Args),
     Eval(eval::Args),
     Crawl(Box<crawl::Args>),
     Cluster(cluster::Args),
@@ -53,6 +55,7 @@ pub fn run() -> Result<()> {
         Command::Rank(args) => rank::run(args),
         Command::Train(args) => train::run(args),
         Command::Predict(args) => predict::run(args),
+        Command::Fields(args) => fields::run(args),
         Command::Eval(args) => eval::run(args),
         Command::Crawl(args) => crawl::run(*args),
         Command::Cluster(args) => cluster::run(args),

@@ -1,26 +1,26 @@
 //! Drives the sites side by side, and on each site the runs one after another.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use futures_util::stream::{self, FuturesUnordered, StreamExt, TryStreamExt};
 use serde_json::json;
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
 use super::outcome::{Kind, Outcome, Request};
 use super::recorder::{CACHED_LINKS, Recorder};
 use super::scope::Bounds;
 use super::site::SiteCrawl;
-use super::{Plan, Run, SiteSummary, Stop, Store};
+use super::spread::MAX_OUTAGE;
+use super::{Crawl, Goal, Halt, Plan, Run, SiteSummary, Stop, Store};
 use crate::error::{Error, Result};
-use crate::features::Task;
-use crate::fetch::Client;
-use crate::model::Model;
 
-/// Unanswered requests in a row after which a server is left alone.
-const MAX_OUTAGE: usize = 40;
+use crate::fetch::Client;
+
+/// Sites that a topic crawl waits on at a time. With more, it would choose with too little known.
+const TOPIC_SITES_AT_ONCE: usize = 16;
 
 /// Is told, from any thread, how far the crawl has come.
 pub type Sink = Arc<dyn Fn(&Totals) + Send + Sync>;
@@ -35,143 +35,131 @@ pub struct Totals {
     pub entities: AtomicUsize,
 }
 
-/// A finished or interrupted crawl.
-pub struct Crawl {
-    pub store: Arc<Store>,
-    pub runs: Vec<Run>,
-    /// By site in the order given, then by run.
-    pub summaries: Vec<Vec<SiteSummary>>,
-}
-
-impl Crawl {
-    /// Where a run's files go.
-    pub fn folder_of(&self, run: usize) -> PathBuf {
-        let folder = self.store.folder();
-        if run == 0 { folder.to_owned() } else { folder.join(&self.runs[run].name) }
-    }
-
-    pub fn was_interrupted(&self) -> bool {
-        self.summaries.iter().flatten().any(|summary| summary.stopped == Stop::Interrupted)
-    }
-}
-
 struct Engine {
     plan: Plan,
-    model: Arc<Model>,
+    goal: Goal,
     store: Arc<Store>,
     client: Client,
     cache_room: Arc<Semaphore>,
     /// Each run's page requests over all sites, with those in flight.
     spent: Vec<AtomicUsize>,
-    interrupted: watch::Receiver<bool>,
+    halt: Halt,
     totals: Totals,
     sink: Sink,
 }
 
+pub fn runtime() -> Result<tokio::runtime::Runtime> {
+    tokio::runtime::Runtime::new()
+        .map_err(|error| Error::Failed(format!("cannot start threads: {error}")))
+}
+
 /// Crawls into `folder`, or resumes the same crawl there. Ctrl-C ends it early, in good order.
-pub fn crawl(plan: &Plan, model: &Arc<Model>, folder: &Path, sink: Sink) -> Result<Crawl> {
-    let runtime = tokio::runtime::Runtime::new()
-        .map_err(|error| Error::Failed(format!("cannot start threads: {error}")))?;
-    let _context = runtime.enter();
-    model.require(Task::Page)?;
-    let sites = plan.scope.sites(&plan.starts)?;
-    let client = Client::new(&plan.fetch)?;
-    let store = Arc::new(Store::open(folder)?);
-    claim(&store, plan, model)?;
+pub fn crawl(plan: &Plan, goal: &Goal, folder: &Path, sink: Sink) -> Result<Crawl> {
+    runtime()?.block_on(async {
+        // A plan that cannot run leaves no folder behind.
+        sites_of(plan, goal)?;
+        let client = Client::new(&plan.fetch)?;
+        run(plan, goal, Arc::new(Store::open(folder)?), &client, Halt::on_ctrl_c(), sink).await
+    })
+}
+
+/// The crawl itself, for a caller that has a runtime and says when to halt.
+pub async fn run(
+    plan: &Plan,
+    goal: &Goal,
+    store: Arc<Store>,
+    client: &Client,
+    halt: Halt,
+    sink: Sink,
+) -> Result<Crawl> {
+    let sites = sites_of(plan, goal)?;
+    claim(&store, plan, goal)?;
     store.forget_outages()?;
     let mut spent = Vec::new();
     for run in &plan.runs {
         spent.push(AtomicUsize::new(store.requests_of(&run.name)?));
     }
-    let (interrupt, interrupted) = watch::channel(false);
-    runtime.spawn(async move {
-        // The second Ctrl-C does not wait; the store is sound at any moment.
-        while tokio::signal::ctrl_c().await.is_ok() {
-            if interrupt.send_replace(true) {
-                std::process::exit(130);
-            }
-        }
-        interrupt.closed().await;
-    });
     let engine = Arc::new(Engine {
         plan: plan.clone(),
-        model: model.clone(),
+        goal: goal.clone(),
         store: store.clone(),
-        client,
+        client: client.clone(),
         cache_room: Arc::new(Semaphore::new(if plan.runs.len() > 1 { CACHED_LINKS } else { 0 })),
         spent,
-        interrupted,
+        halt,
         totals: Totals { sites: sites.len(), ..Totals::default() },
         sink,
     });
-    let tasks = stream::iter(sites.into_iter().enumerate()).map(|(at, bounds)| {
-        let task = tokio::spawn(engine.clone().crawl_site(bounds));
-        async move {
-            Ok::<_, Error>((
-                at,
-                task.await
-                    .map_err(|error| Error::Failed(format!("a site's task stopped: {error}")))??,
-            ))
+    let (mut sites, mut tasks) = (sites.into_iter(), tokio::task::JoinSet::new());
+    loop {
+        for bounds in sites.by_ref().take(plan.limits.sites_at_once - tasks.len()) {
+            tasks.spawn(engine.clone().crawl_site(bounds));
         }
-    });
-    let mut done: Vec<_> =
-        runtime.block_on(tasks.buffer_unordered(plan.limits.sites_at_once).try_collect())?;
-    done.sort_by_key(|(at, _)| *at);
-    Ok(Crawl {
-        store,
-        runs: plan.runs.clone(),
-        summaries: done.into_iter().map(|(_, site)| site).collect(),
-    })
+        let Some(done) = tasks.join_next().await else { return Crawl::of(store) };
+        done.map_err(|error| Error::Failed(format!("a site's task stopped: {error}")))??;
+    }
 }
 
-/// Ties the folder to this crawl. Limits and manners are left out, so that a resumed crawl may change them.
-fn claim(store: &Store, plan: &Plan, model: &Model) -> Result<()> {
+fn sites_of(plan: &Plan, goal: &Goal) -> Result<Vec<Bounds>> {
+    goal.check(plan)?;
+    if goal.is_topic() {
+        Ok(vec![plan.scope.web(&plan.starts)?])
+    } else {
+        plan.scope.sites(&plan.starts)
+    }
+}
+
+/// Ties the store to this crawl. Limits and manners are left out, so that a resumed crawl may change them.
+pub fn claim(store: &Store, plan: &Plan, goal: &Goal) -> Result<()> {
     let starts: std::collections::BTreeSet<_> = plan.starts.iter().collect();
+    let (goal_kind, goal_digest) = goal.identity();
     let crawl = json!({
         "start_urls": starts,
-        "model": model.digest(),
+        goal_kind: goal_digest,
         "strategy": plan.runs[0].name,
         "scope": plan.scope,
         "render": plan.fetch.render,
     });
     store.claim("crawl", &crawl)?;
-    plan.runs.iter().try_for_each(|run| store.claim(&format!("run {}", run.name), &json!(run)))
+    for run in &plan.runs {
+        store.claim(&format!("run {}", run.name), &json!(run))?;
+    }
+    let sites: Vec<_> = sites_of(plan, goal)?.into_iter().map(|bounds| bounds.name).collect();
+    store.set("sites", &sites)?;
+    store.set("runs", &plan.runs)
 }
 
 impl Engine {
-    async fn crawl_site(self: Arc<Self>, bounds: Bounds) -> Result<Vec<SiteSummary>> {
-        let mut earlier = Vec::new();
-        for run in &self.plan.runs {
-            earlier.push(self.store.summary(&run.name, &bounds.name)?);
-        }
+    async fn crawl_site(self: Arc<Self>, bounds: Bounds) -> Result<()> {
         let recorder = Arc::new(Recorder {
-            visit: self.client.visit(&bounds.starts[0]),
+            client: self.client.clone(),
+            visits: Default::default(),
             bounds,
             store: self.store.clone(),
-            model: self.model.clone(),
+            goal: self.goal.clone(),
             render: self.plan.fetch.render,
             render_problem: Default::default(),
             cache_room: self.cache_room.clone(),
             cache: Default::default(),
         });
-        let mut summaries = Vec::new();
-        for (run, earlier) in earlier.into_iter().enumerate() {
-            summaries.push(match earlier {
-                Some(summary) if summary.stopped == Stop::Exhausted => summary,
-                Some(summary) if *self.interrupted.borrow() => {
-                    SiteSummary { stopped: Stop::Interrupted, ..summary }
+        for (index, run) in self.plan.runs.iter().enumerate() {
+            match self.store.summary(&run.name, &recorder.bounds.name)? {
+                Some(summary) if summary.stopped == Stop::Exhausted => {}
+                Some(summary) if self.halt.is_set() => {
+                    self.store
+                        .keep_summary(&SiteSummary { stopped: Stop::Interrupted, ..summary })?;
                 }
-                _ => self.crawl_run(run, &recorder).await?,
-            });
+                _ => self.crawl_run(index, &recorder).await?,
+            }
         }
         self.totals.sites_done.fetch_add(1, Ordering::Relaxed);
         (self.sink)(&self.totals);
-        Ok(summaries)
+        Ok(())
     }
 
-    async fn crawl_run(&self, index: usize, recorder: &Arc<Recorder>) -> Result<SiteSummary> {
+    async fn crawl_run(&self, index: usize, recorder: &Arc<Recorder>) -> Result<()> {
         let run = Arc::new(self.plan.runs[index].clone());
-        let mut site = SiteCrawl::new(&run, &recorder.bounds, &self.model);
+        let mut site = SiteCrawl::new(&run, &recorder.bounds, &self.goal);
         let steps = stream::iter(self.store.steps(&run.name, &recorder.bounds.name)?);
         let mut replayed =
             steps.map(|step| recorder.replay(step)).buffered(rayon::current_num_threads() + 1);
@@ -184,8 +172,7 @@ impl Engine {
         let stop = self.drive(index, &run, &mut site, recorder).await?;
         let (mut summary, verdicts) = site.finish(stop);
         summary.render_problem = recorder.render_problem.get().cloned();
-        self.store.finish(&summary, &verdicts)?;
-        Ok(summary)
+        self.store.finish(&summary, &verdicts)
     }
 
     async fn drive(
@@ -199,18 +186,31 @@ impl Engine {
             self.plan.limits.max_time.and_then(|limit| Instant::now().checked_add(limit));
         let mut in_flight = FuturesUnordered::new();
         let mut knows_sitemaps = !run.sitemaps;
+        let mut width = self.plan.fetch.concurrency;
+        if let Some(spread) = &mut site.spread {
+            (spread.concurrency, spread.max_pages) = (Some(width), self.plan.limits.max_pages);
+            width *= self.plan.limits.sites_at_once.min(TOPIC_SITES_AT_ONCE);
+        }
         loop {
             if let Some(home) = site.home().filter(|_| !knows_sitemaps).cloned() {
-                let named = self.unless_stopped(deadline, recorder.visit.sitemaps(&home)).await;
+                let visit = recorder.visit(&home);
+                let named = self.unless_stopped(deadline, visit.sitemaps(&home)).await;
                 site.sitemaps.add(&named.unwrap_or_default(), &recorder.bounds);
                 knows_sitemaps = true;
             }
             let mut stop = None;
-            while in_flight.len() < self.plan.fetch.concurrency && stop.is_none() {
+            while in_flight.len() < width && stop.is_none() {
                 match self.next_request(index, site, in_flight.len(), deadline) {
                     Err(reason) => stop = Some(reason),
                     Ok(request) => {
-                        let script_steps = self.pages_left(site, in_flight.len() + 1);
+                        let used = match &mut site.spread {
+                            Some(spread) => {
+                                spread.send(&request.url);
+                                spread.used(&request.url)
+                            }
+                            None => site.tally.used() + in_flight.len() + 1,
+                        };
+                        let script_steps = self.pages_left(used);
                         in_flight.push(self.perform(
                             run,
                             recorder,
@@ -222,8 +222,14 @@ impl Engine {
                 }
             }
             let Some((request, answer)) = in_flight.try_next().await? else {
-                return Ok(stop.unwrap_or(Stop::Exhausted));
+                return Ok(match (stop.unwrap_or(Stop::Exhausted), &site.spread) {
+                    (Stop::Exhausted, Some(spread)) => spread.stop(),
+                    (stop, _) => stop,
+                });
             };
+            if let Some(spread) = &mut site.spread {
+                spread.receive(&request.url);
+            }
             if request.kind == Kind::Page && matches!(answer, None | Some((_, Outcome::Unsent(_))))
             {
                 self.spent[index].fetch_sub(1, Ordering::Relaxed);
@@ -244,10 +250,12 @@ impl Engine {
         deadline: Option<Instant>,
     ) -> Result<Request, Stop> {
         let (limits, tally) = (&self.plan.limits, &site.tally);
+        // In a topic crawl, a site's limits close that site alone.
+        let is_one_site = site.spread.is_none();
         let reached = [
-            (*self.interrupted.borrow(), Stop::Interrupted),
-            (tally.outage >= MAX_OUTAGE, Stop::ServerDown),
-            (self.pages_left(site, in_flight) == 0, Stop::MaxPages),
+            (self.halt.is_set(), Stop::Interrupted),
+            (is_one_site && tally.outage >= MAX_OUTAGE, Stop::ServerDown),
+            (is_one_site && self.pages_left(tally.used() + in_flight) == 0, Stop::MaxPages),
             (
                 limits
                     .max_total
@@ -281,8 +289,7 @@ impl Engine {
         Ok(request)
     }
 
-    fn pages_left(&self, site: &SiteCrawl, in_flight: usize) -> usize {
-        let used = site.tally.requests + site.tally.script_steps + in_flight;
+    fn pages_left(&self, used: usize) -> usize {
         self.plan.limits.max_pages.unwrap_or(usize::MAX).saturating_sub(used)
     }
 
@@ -308,11 +315,9 @@ impl Engine {
         deadline: Option<Instant>,
         work: impl Future<Output = T>,
     ) -> Option<T> {
-        let mut interrupted = self.interrupted.clone();
         tokio::select! {
             biased;
-            done = work => Some(done),
-            _ = interrupted.wait_for(|interrupted| *interrupted) => None,
+            done = self.halt.unless_set(work) => done,
             () = tokio::time::sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => None,
         }
     }

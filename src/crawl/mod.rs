@@ -2,9 +2,12 @@
 
 mod address;
 mod coverage;
+pub mod documents;
 mod engine;
+mod goal;
 mod graph;
 mod guard;
+mod halt;
 mod outcome;
 mod output;
 mod plan;
@@ -13,20 +16,26 @@ mod recorder;
 mod scope;
 mod site;
 mod sitemaps;
+mod spread;
 mod store;
+mod stored;
 mod strategy;
 mod summary;
 mod verdict;
 
 use crate::learn::sigmoid;
-pub use engine::{Crawl, Sink, Totals, crawl};
+pub use address::pattern as url_pattern;
+pub use engine::{Sink, Totals, claim, crawl, run, runtime};
+pub use goal::Goal;
+pub use halt::Halt;
 pub use output::{write_files, write_warc};
 pub use plan::{Limits, Plan, Run};
 pub use scope::{Reach, Scope};
 pub use store::{Step, Store};
+pub use stored::Crawl;
 pub use strategy::{Part, StrategyName};
 pub use summary::{PatternYield, SiteSummary, Stop};
-pub use verdict::{Detector, Penalties};
+pub use verdict::{Detector, Layouts, Penalties, Skeleton, entity_id};
 
 fn hash(value: impl std::hash::Hash) -> u64 {
     std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, value)

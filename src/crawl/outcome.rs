@@ -6,10 +6,10 @@ use std::time::SystemTime;
 
 use url::Url;
 
+use super::Goal;
 use super::reading::Reading;
 use crate::fetch::sitemap::{self, Sitemap};
 use crate::fetch::{self, Failure, Response};
-use crate::model::Model;
 use crate::names::named_enum;
 use crate::page::{Page, Refusal};
 
@@ -65,7 +65,7 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    pub fn of(request: &Request, recording: &Recording, model: &Model) -> Self {
+    pub fn of(request: &Request, recording: &Recording, goal: &Goal) -> Self {
         let response = match &recording.answer {
             Ok(response) => response,
             Err(failure) if !failure.was_requested() => return Self::Unsent(failure.clone()),
@@ -91,16 +91,15 @@ impl Outcome {
             Self::refused("not_html", "the response is not HTML".to_owned())
         } else {
             // One page that trips the parser must not end a night's crawl, and every resumption of it.
-            let read = AssertUnwindSafe(|| {
-                Self::read(&request.url, response, &recording.snapshots, model)
-            });
+            let read =
+                AssertUnwindSafe(|| Self::read(&request.url, response, &recording.snapshots, goal));
             catch_unwind(read).unwrap_or_else(|_| {
                 Self::refused("unreadable", "the page cannot be read".to_owned())
             })
         }
     }
 
-    fn read(url: &Url, response: &Response, snapshots: &[String], model: &Model) -> Self {
+    fn read(url: &Url, response: &Response, snapshots: &[String], goal: &Goal) -> Self {
         let mut rendered = snapshots.iter().map(|html| Page::parse(html.as_bytes(), Some(url)));
         let page = match rendered.next().unwrap_or_else(|| response.page(url)) {
             Ok(page) if page.links.len() > MAX_LINKS => {
@@ -119,8 +118,8 @@ impl Outcome {
                 return Self::refused(reason, format!("the page {refusal}"));
             }
         };
-        let mut reading = Reading::of(&page, model);
-        rendered.flatten().for_each(|later| reading.extend(Reading::of(&later, model)));
+        let mut reading = Reading::of(&page, goal);
+        rendered.flatten().for_each(|later| reading.extend(Reading::of(&later, goal)));
         Self::Page {
             reading: Arc::new(reading),
             script_steps: snapshots.len().saturating_sub(1),

@@ -8,7 +8,7 @@ use url::Url;
 use super::{Detector, Part, Penalties, Scope, StrategyName};
 use crate::fetch;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Plan {
     pub starts: Vec<Url>,
     /// The first is the crawl proper. The others are compared with it, on the same responses.
@@ -52,6 +52,11 @@ impl Run {
         }
     }
 
+    /// A topic crawl has no verdicts to revise, and reads no sitemaps: they say nothing of a topic.
+    pub fn for_topic(strategy: StrategyName) -> Self {
+        Self { detector: Detector::Page, sitemaps: false, ..Self::new(strategy) }
+    }
+
     /// Another strategy with this run's detector, guards and seed, to compare with it.
     pub fn rival(&self, name: &str, strategy: StrategyName) -> Self {
         let changing_focus = Self::new(strategy).changing_focus;
@@ -68,7 +73,7 @@ impl Run {
 }
 
 /// When to stop. Each run has these to itself, and a resumed crawl may change them.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Limits {
     /// Page requests to each site.
     pub max_pages: Option<usize>,

@@ -5,11 +5,12 @@ use url::Url;
 
 use super::address::{self, has_digit, is_digits};
 use super::guard::Wording;
-use super::hash;
 use super::verdict::{Identity, Skeleton};
-use crate::model::Model;
+use super::{Goal, hash};
+
 use crate::page::{Layout, Link, Page, Region};
 use crate::text::{fold, prices, tokens};
+use crate::topic;
 
 const MAX_TITLE_BYTES: usize = 500;
 /// How many elements above a link describe its place.
@@ -34,8 +35,9 @@ const NEXT_WORDS: [&str; 12] = [
 #[derive(Debug)]
 pub struct Reading {
     pub title: String,
-    /// The model's score of this page alone.
+    /// The model's score of this page alone, or its similarity to the topic.
     pub probability: f64,
+    pub topic: Option<topic::Reading>,
     pub sightings: Vec<Sighting>,
     pub wording: Wording,
     pub identity: Identity,
@@ -47,6 +49,8 @@ pub struct Reading {
 pub struct Sighting {
     pub url: Url,
     pub anchor: String,
+    /// Its places in the page's links. None if only a later state of the page has it.
+    pub positions: Vec<usize>,
     /// The same for links that one line of a template made.
     pub place: u64,
     pub region: Region,
@@ -58,19 +62,27 @@ pub struct Sighting {
 }
 
 impl Reading {
-    pub fn of(page: &Page, model: &Model) -> Self {
+    pub fn of(page: &Page, goal: &Goal) -> Self {
         let layout = Layout::of(page);
+        let (probability, topic) = match goal {
+            Goal::Entities(model) | Goal::Steered(model, _) => (model.page_probability(page), None),
+            Goal::Topic(profile) => {
+                let reading = profile.read(page, &layout);
+                (reading.similarity, Some(reading))
+            }
+        };
         let prices: Vec<usize> = prices(&page.text).map(|price| price.start).collect();
         let mut reading = Self {
             title: page.title[..page.title.floor_char_boundary(MAX_TITLE_BYTES)].to_owned(),
-            probability: model.page_probability(page),
+            probability,
+            topic,
             sightings: Vec::new(),
             wording: Wording::of(page, &layout),
             identity: Identity::of(page, &layout),
             skeleton: Skeleton::of(page, &layout),
         };
         reading.add_sightings(
-            page.links.iter().map(|link| Sighting::of(link, page, &layout, &prices)),
+            (0..page.links.len()).map(|at| Sighting::of(at, page, &layout, &prices)),
         );
         reading
     }
@@ -78,7 +90,8 @@ impl Reading {
     /// Takes in the links of a later state of the same page, as after a script's "load more".
     pub fn extend(&mut self, later: Self) {
         self.wording.extend(later.wording);
-        self.add_sightings(later.sightings.into_iter());
+        let unplaced = |sighting| Sighting { positions: Vec::new(), ..sighting };
+        self.add_sightings(later.sightings.into_iter().map(unplaced));
     }
 
     fn add_sightings(&mut self, more: impl Iterator<Item = Sighting>) {
@@ -94,7 +107,8 @@ impl Reading {
 }
 
 impl Sighting {
-    fn of(link: &Link, page: &Page, layout: &Layout, prices: &[usize]) -> Self {
+    fn of(position: usize, page: &Page, layout: &Layout, prices: &[usize]) -> Self {
+        let link = &page.links[position];
         let upward =
             || link.element.into_iter().flat_map(|at| [at].into_iter().chain(page.ancestors(at)));
         let inside = link.element.map_or(&[][..], |at| &page.elements[at..page.elements[at].end]);
@@ -111,6 +125,7 @@ impl Sighting {
         Self {
             url: link.url.clone(),
             anchor: link.anchor.clone(),
+            positions: vec![position],
             place: kinds.fold(0, |place, kind| hash((place, kind))),
             region,
             is_preview: (inside.iter().take(32).chain(around))
@@ -131,6 +146,7 @@ impl Sighting {
         if other.anchor.len() > self.anchor.len() {
             self.anchor = other.anchor;
         }
+        self.positions.extend(other.positions);
         self.is_preview |= other.is_preview;
         self.near_price |= other.near_price;
         self.is_pager |= other.is_pager;

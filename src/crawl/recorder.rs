@@ -6,22 +6,24 @@ use rustc_hash::FxHashMap;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use url::Url;
 
-use super::Run;
 use super::outcome::{Kind, Outcome, Recording, Request};
 use super::scope::Bounds;
 use super::store::{Source, Step, Store};
+use super::{Goal, Run};
 use crate::error::{Error, Result};
-use crate::fetch::{self, Visit, lock};
-use crate::model::Model;
+use crate::fetch::{self, Client, Visit, lock};
+use crate::page::site_of;
 
 /// How many links' worth of pages all sites together keep in memory for their compared runs.
 pub const CACHED_LINKS: usize = 400_000;
 
 pub struct Recorder {
     pub bounds: Bounds,
-    pub visit: Visit,
+    pub client: Client,
+    /// By site. Only a topic crawl has more than one.
+    pub visits: Mutex<FxHashMap<String, Arc<Visit>>>,
     pub store: Arc<Store>,
-    pub model: Arc<Model>,
+    pub goal: Goal,
     pub render: bool,
     pub render_problem: OnceLock<String>,
     /// Has no permits when there is only one run.
@@ -29,24 +31,26 @@ pub struct Recorder {
     pub cache: Mutex<FxHashMap<i64, (Outcome, OwnedSemaphorePermit)>>,
 }
 
-/// A response that is in the store, or one that has yet to be put there.
-pub enum Fetched {
-    Stored(i64),
-    New(Recording),
-}
-
 impl Recorder {
+    pub fn visit(&self, url: &Url) -> Arc<Visit> {
+        let site = site_of(url);
+        let new = || {
+            Arc::new(match self.bounds.starts.iter().find(|start| site_of(start) == site) {
+                Some(start) => self.client.visit(start),
+                None => self.client.visit_linked(url, self.bounds.zone),
+            })
+        };
+        lock(&self.visits).entry(site.clone()).or_insert_with(new).clone()
+    }
+
     /// All the waiting is here, and nothing is lost if it is cancelled.
-    pub async fn fetch(
-        self: &Arc<Self>,
-        request: &Request,
-        script_steps: usize,
-    ) -> Result<Fetched> {
+    pub async fn fetch(self: &Arc<Self>, request: &Request, script_steps: usize) -> Result<Source> {
         if let Some(response) = self.store.find_response(&self.bounds.name, request)? {
-            return Ok(Fetched::Stored(response));
+            return Ok(Source::Stored(response));
         }
-        let mut recording = Recording::now(self.visit.get(&request.url).await);
-        for (url, response) in self.visit.take_robots_exchanges() {
+        let visit = self.visit(&request.url);
+        let mut recording = Recording::now(visit.get(&request.url).await);
+        for (url, response) in visit.take_robots_exchanges() {
             self.store.add_robots(&self.bounds.name, url, response)?;
         }
         if let Ok(response) = &recording.answer
@@ -59,17 +63,18 @@ impl Recorder {
             let needs_scripts =
                 move || copy.page(&url).is_ok_and(|page| fetch::needs_scripts(&page, &copy.body));
             if on_cpu_pool(needs_scripts).await? {
-                let in_scope = |url: &Url| self.bounds.refuses(url).is_none();
+                let site = site_of(&request.url);
+                let in_scope =
+                    |url: &Url| self.bounds.refuses(url).is_none() && site_of(url) == site;
                 // A page that fails to render is read as it came, and is counted as needing scripts.
-                let snapshots =
-                    self.visit.render(&request.url, response, script_steps, &in_scope).await;
+                let snapshots = visit.render(&request.url, response, script_steps, &in_scope).await;
                 match snapshots {
                     Ok(snapshots) => recording.snapshots = snapshots,
                     Err(failure) => drop(self.render_problem.set(failure.to_string())),
                 }
             }
         }
-        Ok(Fetched::New(recording))
+        Ok(Source::New(recording))
     }
 
     /// Reads the response and stores it as a step of `run`. Gives the step's row.
@@ -77,23 +82,19 @@ impl Recorder {
         self: &Arc<Self>,
         run: &Arc<Run>,
         request: &Request,
-        fetched: Fetched,
+        source: Source,
     ) -> Result<(i64, Outcome)> {
         let (this, run, request) = (self.clone(), run.clone(), request.clone());
         on_cpu_pool(move || {
-            let (source, outcome) = match &fetched {
-                Fetched::Stored(response) => {
-                    (Source::Stored(*response), this.outcome(&request, *response)?)
-                }
-                Fetched::New(recording) => {
-                    (Source::New(recording), Outcome::of(&request, recording, &this.model))
-                }
+            let outcome = match &source {
+                Source::Stored(response) => this.outcome(&request, *response)?,
+                Source::New(recording) => Outcome::of(&request, recording, &this.goal),
             };
             if let Outcome::Unsent(_) = outcome {
                 return Ok((0, outcome));
             }
             let (step, response) =
-                this.store.add_step(&run, &this.bounds.name, &request, source, &outcome)?;
+                this.store.add_step(&run, &this.bounds.name, &request, &source, &outcome)?;
             this.remember(response, &outcome);
             Ok((step, outcome))
         })
@@ -112,7 +113,7 @@ impl Recorder {
         if let Some((outcome, _)) = lock(&self.cache).get(&response) {
             return Ok(outcome.clone());
         }
-        Ok(Outcome::of(request, &self.store.recording(response)?, &self.model))
+        Ok(Outcome::of(request, &self.store.recording(response)?, &self.goal))
     }
 
     fn remember(&self, response: i64, outcome: &Outcome) {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use url::{Position, Url};
 
 use crate::error::{Error, Result};
+use crate::fetch::Zone;
 use crate::names::named_enum;
 use crate::page::site_of;
 
@@ -19,6 +20,8 @@ named_enum! {
         Host = "host",
         /// The host, and the start URL's folder or below.
         Path = "path",
+        /// Any site; for a topic crawl.
+        Web = "web",
     }
 }
 
@@ -42,14 +45,41 @@ pub struct Bounds {
     /// What the outputs call the site.
     pub name: String,
     pub starts: Vec<Url>,
-    /// The registrable domain, which is the unit of politeness whatever the reach.
-    pub domain: String,
+    /// Where a site may be that only a link names.
+    pub zone: Zone,
+    /// Each start that differs in its reach. There are several only in a topic crawl.
+    homes: Vec<Home>,
     reach: Reach,
     include: RegexSet,
     exclude: RegexSet,
 }
 
+#[derive(Debug, Clone)]
+struct Home {
+    start: Url,
+    /// The registrable domain, which is the unit of politeness whatever the reach.
+    domain: String,
+}
+
 impl Scope {
+    /// All sites as one, for a topic crawl.
+    pub fn web(&self, starts: &[Url]) -> Result<Bounds> {
+        let zones: std::collections::BTreeSet<_> = starts.iter().map(Zone::of_url).collect();
+        if self.reach == Reach::Web && zones.len() > 1 && zones.contains(&Zone::Loopback) {
+            return Err(Error::input(
+                "some start URLs are on loopback, which a crawl never leaves, and some are not; crawl them apart",
+            ));
+        }
+        let joined = self.sites(starts)?.into_iter().reduce(|mut all, site| {
+            all.starts.extend(site.starts);
+            all.homes.extend(site.homes);
+            all.zone = all.zone.max(site.zone);
+            all
+        });
+        let joined = joined.ok_or_else(|| Error::input("there is no start URL; give one"))?;
+        Ok(Bounds { name: Reach::Web.to_string(), ..joined })
+    }
+
     /// Groups start URLs by site, in the order given.
     pub fn sites(&self, starts: &[Url]) -> Result<Vec<Bounds>> {
         let compile = |patterns: &[String]| {
@@ -61,14 +91,23 @@ impl Scope {
         let (mut sites, mut index) = (Vec::new(), rustc_hash::FxHashMap::default());
         for start in starts {
             let name = match self.reach {
-                Reach::Site => site_of(start),
+                Reach::Site | Reach::Web => site_of(start),
                 Reach::Host => bare_host(start).to_owned(),
                 Reach::Path => format!("{}{}", bare_host(start), folder(start)),
             };
             let at = *index.entry(name.clone()).or_insert_with(|| {
                 let (include, exclude) = (include.clone(), exclude.clone());
-                let (domain, reach) = (site_of(start), self.reach);
-                sites.push(Bounds { name, starts: Vec::new(), domain, reach, include, exclude });
+                let homes = vec![Home { start: start.clone(), domain: site_of(start) }];
+                let (zone, reach) = (Zone::of_url(start), self.reach);
+                sites.push(Bounds {
+                    name,
+                    starts: Vec::new(),
+                    zone,
+                    homes,
+                    reach,
+                    include,
+                    exclude,
+                });
                 sites.len() - 1
             });
             let mut start = start.clone();
@@ -83,13 +122,16 @@ impl Bounds {
     /// Why a link may not be followed, as it is counted in the summary.
     pub fn refuses(&self, url: &Url) -> Option<&'static str> {
         let below = |rest: &str| rest.is_empty() || rest.starts_with('/');
+        let is_in_folder =
+            |home: &Home| url.path().strip_prefix(folder(&home.start)).is_some_and(below);
+        let is_home = self.has_host_of(url);
         if url.as_str().len() > MAX_URL_BYTES {
             Some("url_too_long")
-        } else if !self.has_host_of(url) {
+        } else if !is_home && self.reach != Reach::Web {
             Some("off_site")
-        } else if self.reach == Reach::Path
-            && !url.path().strip_prefix(folder(&self.starts[0])).is_some_and(below)
-        {
+        } else if !is_home && let Err(failure) = self.zone.admits(Zone::of_url(url)) {
+            Some(failure.reason())
+        } else if self.reach == Reach::Path && !self.homes_of(url).any(is_in_folder) {
             Some("outside_path")
         } else if self.exclude.is_match(url.as_str()) {
             Some("excluded")
@@ -102,10 +144,16 @@ impl Bounds {
 
     /// The whole test for a sitemap, and for where a start URL redirects.
     pub fn has_host_of(&self, url: &Url) -> bool {
-        let start = &self.starts[0];
-        url[..Position::BeforePath] == start[..Position::BeforePath]
-            || site_of(url) == self.domain
-                && (self.reach == Reach::Site || bare_host(url) == bare_host(start))
+        self.homes_of(url).next().is_some()
+    }
+
+    fn homes_of(&self, url: &Url) -> impl Iterator<Item = &Home> {
+        let site = std::cell::LazyCell::new(|| site_of(url));
+        let is_any_host = matches!(self.reach, Reach::Site | Reach::Web);
+        self.homes.iter().filter(move |Home { start, domain }| {
+            url[..Position::BeforePath] == start[..Position::BeforePath]
+                || *site == *domain && (is_any_host || bare_host(url) == bare_host(start))
+        })
     }
 }
 

@@ -3,7 +3,6 @@
 //! Giving it the stored outcomes again brings it back to where it was, with all that it had learned.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use url::Url;
@@ -14,17 +13,19 @@ use super::outcome::{Kind, Outcome, Request};
 use super::reading::Reading;
 use super::scope::Bounds;
 use super::sitemaps::Sitemaps;
+use super::spread::{Spread, Turn};
 use super::store::Verdict;
 use super::strategy::{self, Event, Strategy};
 use super::verdict::{Verdicts, entity_id};
-use super::{Run, SiteSummary, Stop, coverage, hash};
-use crate::model::Model;
+use super::{Goal, Run, SiteSummary, Stop, coverage, hash};
 
 pub const MAX_ATTEMPTS: u32 = 4;
 const MAX_REDIRECTS: usize = 10;
 const MAX_LINKS: usize = 2_000_000;
 /// Choices that left no step, as those in flight or disallowed, to pass in search of one that did.
 const MAX_DETOUR: usize = 32;
+/// How many better links on busy sites a topic crawl passes over, to keep other sites at work.
+const LOOKAHEAD: usize = 32;
 
 /// What has happened so far, for the limits and the summary.
 #[derive(Debug, Default)]
@@ -42,6 +43,13 @@ pub struct Tally {
     failures: BTreeMap<String, usize>,
 }
 
+impl Tally {
+    /// What counts against the cap on pages.
+    pub fn used(&self) -> usize {
+        self.requests + self.script_steps
+    }
+}
+
 pub struct SiteCrawl {
     run: Run,
     bounds: Bounds,
@@ -57,12 +65,18 @@ pub struct SiteCrawl {
     refused: FxHashSet<u64>,
     /// Links whose redirect may be tried again, because a cookie has been set since.
     cookie_gates: FxHashSet<LinkId>,
+    /// Only in a topic crawl, whose "site" is all the web.
+    pub spread: Option<Spread>,
     pub sitemaps: Sitemaps,
     pub tally: Tally,
 }
 
 impl SiteCrawl {
-    pub fn new(run: &Run, bounds: &Bounds, model: &Arc<Model>) -> Self {
+    pub fn new(run: &Run, bounds: &Bounds, goal: &Goal) -> Self {
+        let mut spread = goal.is_topic().then(Spread::default);
+        if let Some(spread) = &mut spread {
+            bounds.starts.iter().for_each(|url| spread.add(url));
+        }
         let mut graph = Graph::default();
         let starts = bounds
             .starts
@@ -73,13 +87,14 @@ impl SiteCrawl {
             run: run.clone(),
             bounds: bounds.clone(),
             graph,
-            strategy: strategy::new(run, &bounds.name, model),
+            strategy: strategy::new(run, &bounds.name, goal),
             guards: run.guards.then(Guards::default),
-            verdicts: Verdicts::new(run, model.page_threshold()),
+            verdicts: Verdicts::new(run, goal.model().map(|model| model.page_threshold())),
             held: Vec::new(),
             freed: FxHashSet::default(),
             refused: FxHashSet::default(),
             cookie_gates: FxHashSet::default(),
+            spread,
             sitemaps: Sitemaps::default(),
             tally: Tally::default(),
         }
@@ -92,10 +107,7 @@ impl SiteCrawl {
 
     /// The next page to request. With nothing in flight (`is_idle`), held links get their last chance.
     pub fn next(&mut self, is_idle: bool) -> Option<Request> {
-        let link = self.next_urgent().or_else(|| self.next_chosen()).or_else(|| {
-            is_idle.then(|| self.free_held())?;
-            self.next_chosen()
-        })?;
+        let link = self.next_in_turn(is_idle)?;
         let link = &mut self.graph.links[link];
         (link.state, link.attempts) = (State::Taken, link.attempts + 1);
         Some(Request {
@@ -119,10 +131,15 @@ impl SiteCrawl {
         let Some(id) = self.graph.find(&request.url).filter(|_| request.kind == Kind::Page) else {
             return;
         };
+        self.graph.links[id].attempts = request.attempt;
+        self.offer_again(id);
+    }
+
+    fn offer_again(&mut self, id: LinkId) {
         let link = &mut self.graph.links[id];
-        (link.state, link.attempts) = (State::Waiting, request.attempt);
+        link.state = State::Waiting;
         if link.depth == 0 || link.attempts > 0 || link.redirected_from.is_some() {
-            self.urgent.push_front((id, request.attempt));
+            self.urgent.push_front((id, link.attempts));
         } else {
             self.strategy.observe(&self.graph, &Event::Offer(id));
         }
@@ -138,6 +155,37 @@ impl SiteCrawl {
             unanswered.extend(self.next(true).map(|request| (request.url.clone(), request)));
         }
         unanswered.remove(&stored.url);
+    }
+
+    /// The best link whose site may be asked now.
+    fn next_in_turn(&mut self, is_idle: bool) -> Option<LinkId> {
+        if self.spread.as_ref().is_some_and(|spread| !spread.has_free_site()) {
+            return None;
+        }
+        let (mut passed, mut found) = (Vec::new(), None);
+        while found.is_none()
+            && passed.len() < LOOKAHEAD
+            && let Some(id) = self.next_best(is_idle)
+        {
+            let link = &mut self.graph.links[id];
+            match self.spread.as_ref().map_or(Turn::Free, |spread| spread.turn(&link.url)) {
+                Turn::Free => found = Some(id),
+                Turn::Closed(reason) => link.state = State::Held(reason),
+                Turn::Busy => {
+                    link.state = State::Taken;
+                    passed.push(id);
+                }
+            }
+        }
+        passed.into_iter().rev().for_each(|link| self.offer_again(link));
+        found
+    }
+
+    fn next_best(&mut self, is_idle: bool) -> Option<LinkId> {
+        self.next_urgent().or_else(|| self.next_chosen()).or_else(|| {
+            is_idle.then(|| self.free_held())?;
+            self.next_chosen()
+        })
     }
 
     fn next_urgent(&mut self) -> Option<LinkId> {
@@ -203,6 +251,11 @@ impl SiteCrawl {
         self.tally.misses += 1;
         let is_outage = matches!(outcome, Outcome::Failed { is_outage: true, .. });
         self.tally.outage = if is_outage { self.tally.outage + 1 } else { 0 };
+        if let Some(spread) = &mut self.spread {
+            let steps =
+                if let Outcome::Page { script_steps, .. } = outcome { *script_steps } else { 0 };
+            spread.count(&request.url, 1 + steps, is_outage);
+        }
         match outcome {
             Outcome::Page { reading, script_steps, needs_scripts } => {
                 self.tally.script_steps += script_steps;
@@ -247,7 +300,7 @@ impl SiteCrawl {
             guards.learn(&self.graph, page, &reading.wording, &links);
         }
         let chosen = self.graph.redirect_chain(link).last().unwrap_or(link);
-        self.strategy.observe(&self.graph, &Event::Page { chosen, page, links: &links });
+        self.strategy.observe(&self.graph, &Event::Page { chosen, page, reading, links: &links });
         for new in first_new..self.graph.links.len() {
             self.strategy.observe(&self.graph, &Event::Offer(new));
         }
@@ -271,6 +324,9 @@ impl SiteCrawl {
             refusal => refusal.or(is_full.then_some("frontier_full")),
         };
         let Some(reason) = refusal else {
+            if let Some(spread) = &mut self.spread {
+                spread.add(url);
+            }
             return Some((self.graph.add(url.clone(), source, depth), true));
         };
         if self.refused.len() < MAX_LINKS {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Run, Step};
 use crate::names::named_enum;
 
 named_enum! {
@@ -52,6 +53,40 @@ pub struct SiteSummary {
     pub estimated_missing: usize,
     /// Those with most entities first.
     pub patterns: Vec<PatternYield>,
+}
+
+impl SiteSummary {
+    /// For a run that was cut off before it could sum the site up.
+    pub(super) fn unfinished(site: &str, run: &Run) -> Self {
+        Self {
+            site: site.to_owned(),
+            run: run.name.clone(),
+            strategy: run.strategy,
+            requests: 0,
+            entities: 0,
+            harvest_ratio: 0.0,
+            stopped: Stop::Interrupted,
+            problem: None,
+            pages: 0,
+            copies: 0,
+            sitemap_requests: 0,
+            script_steps: 0,
+            pages_needing_scripts: 0,
+            render_problem: None,
+            drops: BTreeMap::new(),
+            failures: BTreeMap::new(),
+            unvisited: 0,
+            estimated_missing: 0,
+            patterns: Vec::new(),
+        }
+    }
+
+    pub(super) fn count_entities(&mut self, steps: &[Step]) {
+        let verdicts = || steps.iter().filter_map(|step| step.verdict.as_ref());
+        self.entities = verdicts().filter(|verdict| verdict.is_main).count();
+        self.copies = verdicts().count() - self.entities;
+        self.harvest_ratio = self.entities as f64 / steps.len().max(1) as f64;
+    }
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

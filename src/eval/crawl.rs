@@ -2,18 +2,20 @@
 
 use percent_encoding::percent_decode_str;
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::crawl::{Crawl, Run, SiteSummary, Step, Stop};
 use crate::error::Result;
 use crate::page::site_of;
 
+const ANY_SITE: &str = "*";
+
 /// Which pages are entities, and which entity each is.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Truth {
-    /// By site, then by page. Lines that give only a path are under `None`, and hold on every site.
-    sites: FxHashMap<Option<String>, FxHashMap<String, String>>,
+    /// By site, then by page. Lines that give only a path are under `ANY_SITE`, and hold on every site.
+    sites: FxHashMap<String, FxHashMap<String, String>>,
 }
 
 impl Truth {
@@ -28,12 +30,13 @@ impl Truth {
                     |(path, query)| page_key(path, Some(query)),
                 ),
             };
-            self.sites.entry(url.as_ref().or(on).map(site_of)).or_default().insert(key, entity);
+            let site = url.as_ref().or(on).map_or(ANY_SITE.to_owned(), site_of);
+            self.sites.entry(site).or_default().insert(key, entity);
         }
     }
 
     fn lines_for(&self, url: &Url) -> impl Iterator<Item = &FxHashMap<String, String>> {
-        [Some(site_of(url)), None].into_iter().filter_map(|site| self.sites.get(&site))
+        [self.sites.get(&site_of(url)), self.sites.get(ANY_SITE)].into_iter().flatten()
     }
 
     /// A line without a query also stands for that page with any query.
@@ -46,7 +49,7 @@ impl Truth {
 
     /// How many entities the site has, if the lines tell: bare paths may be any site's.
     fn count_on(&self, url: &Url, is_only_site: bool) -> Option<usize> {
-        let is_known = is_only_site || !self.sites.contains_key(&None);
+        let is_known = is_only_site || !self.sites.contains_key(ANY_SITE);
         is_known.then(|| {
             self.lines_for(url).flat_map(FxHashMap::values).collect::<FxHashSet<_>>().len()
         })

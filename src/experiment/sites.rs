@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::crawl::{self, Crawl, Limits, Plan, Run, Scope, Sink};
+use crate::crawl::{self, Crawl, Goal, Limits, Plan, Run, Scope, Sink};
 use crate::error::{Error, Result};
 use crate::eval::crawl::{Comparison, Truth};
 use crate::model::Model;
@@ -36,7 +36,7 @@ pub fn crawl_sites(
         limits,
         fetch: fetch::Settings { delay: Duration::ZERO, ..fetch::Settings::default() },
     };
-    let crawl = crawl::crawl(&plan, model, out, sink)?;
+    let crawl = crawl::crawl(&plan, &Goal::Entities(model.clone()), out, sink)?;
     if crawl.was_interrupted() {
         return Err(Error::Interrupted);
     }

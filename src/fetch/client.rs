@@ -96,7 +96,12 @@ impl Client {
     }
 
     pub fn visit(&self, start: &Url) -> Visit {
-        Visit::new(self.0.clone(), start)
+        Visit::new(self.0.clone(), start, None)
+    }
+
+    /// A site that the user did not name. It gets none of their headers, and must lie within `zone`.
+    pub fn visit_linked(&self, url: &Url, zone: Zone) -> Visit {
+        Visit::new(self.0.clone(), url, Some(zone))
     }
 }
 

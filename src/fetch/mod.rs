@@ -16,6 +16,7 @@ pub mod sitemap;
 mod visit;
 pub mod warc;
 
+pub use address::Zone;
 pub use client::Client;
 pub use failure::Failure;
 pub use response::Response;

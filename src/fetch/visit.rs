@@ -29,6 +29,8 @@ pub struct Visit {
     pub(super) shared: Arc<Shared>,
     start: Url,
     site: String,
+    /// Whether the user named this site, and not a link.
+    is_named: bool,
     zone: OnceCell<Zone>,
     cookies: Cookies,
     origins: Mutex<FxHashMap<String, Arc<Origin>>>,
@@ -50,12 +52,13 @@ struct Reading {
 }
 
 impl Visit {
-    pub(super) fn new(shared: Arc<Shared>, start: &Url) -> Self {
+    pub(super) fn new(shared: Arc<Shared>, start: &Url, linked_from: Option<Zone>) -> Self {
         Self {
             shared,
             start: start.clone(),
             site: site_of(start),
-            zone: OnceCell::new(),
+            is_named: linked_from.is_none(),
+            zone: OnceCell::new_with(linked_from),
             cookies: Cookies::default(),
             origins: Mutex::default(),
             robots_exchanges: Mutex::default(),
@@ -100,7 +103,7 @@ impl Visit {
             return recording.answer(&url, &self.replayed);
         }
         let (route, origin) = (self.route(&url).await?, self.origin(&url));
-        if origin.is_own_site {
+        if self.is_named && origin.is_own_site {
             let is_downgrade = self.start.scheme() == "https" && url.scheme() == "http";
             for (name, value) in &self.shared.extra_headers {
                 if !(is_downgrade && [AUTHORIZATION, COOKIE].contains(name)) {
@@ -134,7 +137,7 @@ impl Visit {
         let zone = *self.zone.get_or_try_init(|| self.start_zone()).await?;
         let is_proxied = self.shared.uses_proxy(url);
         // The start's own site may have names for loopback, as in a hosts file.
-        if is_proxied || (zone == Zone::Loopback && !self.is_own_site(url)) {
+        if is_proxied || (zone == Zone::Loopback && !(self.is_named && self.is_own_site(url))) {
             zone.admits(Zone::of_url(url))?;
         }
         if is_proxied {

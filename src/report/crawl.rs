@@ -3,17 +3,40 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Document, Lines, Svg, Table};
-use crate::crawl::{Crawl, SiteSummary, Stop};
+use crate::crawl::{Crawl, SiteSummary, Stop, Store, write_files};
 use crate::error::Result;
-use crate::eval::crawl::{Comparison, Measures};
+use crate::eval::crawl::{Comparison, Measures, Truth};
 use crate::files;
 
 const CURVE_POINTS: usize = 200;
 const SITES_IN_DETAIL: usize = 30;
 const PATTERNS_IN_DETAIL: usize = 5;
+
+/// What a crawl's report needs besides the crawl itself.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Sources {
+    pub model: String,
+    pub truth: Option<Truth>,
+}
+
+impl Sources {
+    pub fn keep_in(&self, store: &Store) -> Result<()> {
+        store.set("sources", self)
+    }
+}
+
+/// Writes all the files of a crawl for entities, from its store alone. Gives the report's path.
+pub fn publish(crawl: &Crawl) -> Result<(Comparison, PathBuf)> {
+    let Sources { model, truth } = crawl.store.get("sources")?.unwrap_or_default();
+    let comparison = Comparison::of(crawl, truth.as_ref())?;
+    write_files(crawl)?;
+    let report = write(crawl, &comparison, &model)?;
+    Ok((comparison, report))
+}
 
 /// Writes `summary.json` for each run and the report for all, and gives the report's path.
 pub fn write(crawl: &Crawl, comparison: &Comparison, model: &str) -> Result<PathBuf> {

@@ -2,3 +2,6 @@
 
 pub mod cluster;
 pub mod documents;
+mod profile;
+
+pub use profile::{Profile, Reading};

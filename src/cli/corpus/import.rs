@@ -11,7 +11,7 @@ use crate::crawl::{Step, Store};
 use crate::error::{Error, Result};
 use crate::eval::crawl::Truth;
 use crate::features::Task;
-use crate::fetch::{self, Response};
+use crate::fetch;
 use crate::model::{DEFAULT_MODEL, Model};
 
 const BY_MODEL: &str = "model-labelled";
@@ -43,7 +43,7 @@ pub struct Args {
     #[arg(long, alias = "no-download")]
     urls_only: bool,
     /// The pause between downloads from one site
-    #[arg(long, value_name = "SECONDS", value_parser = crate::cli::crawl::seconds, default_value = "1")]
+    #[arg(long, value_name = "SECONDS", value_parser = crate::cli::crawl::flags::seconds, default_value = "1")]
     delay: Duration,
     /// Who is downloading; add a way to reach you
     #[arg(long, value_name = "TEXT", default_value_t = fetch::Settings::default().user_agent)]
@@ -100,15 +100,7 @@ fn add_crawl(importer: &mut Importer, folder: &Path, args: &Args) -> Result<()> 
     steps.retain(|step| step.probability.is_some());
     let fetched = |step: &Step| {
         let (url, anchor) = (step.request.url.clone(), step.request.anchor.clone());
-        let recording = store.recording(step.response)?;
-        // A rendered page is kept as the browser had it, which is what the detector saw.
-        let rendered = recording.snapshots.into_iter().next().map(|html| Response {
-            status: 200,
-            headers: vec![("content-type".into(), "text/html; charset=utf-8".into())],
-            body: html.into_bytes(),
-        });
-        let response = rendered.or(recording.answer.ok());
-        Ok(response.map(|response| Fetched { url, response, anchor }))
+        Ok(store.as_read(step)?.map(|response| Fetched { url, response, anchor }))
     };
     let pages = steps.iter().filter_map(|step| fetched(step).transpose());
     importer.add_fetched(pages, &judge(args, folder, Some(&steps))?)

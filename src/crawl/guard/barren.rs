@@ -11,6 +11,7 @@ use crate::crawl::address::{self, has_digit};
 use crate::crawl::graph::{Graph, LinkId, PageId, PatternId};
 use crate::crawl::hash;
 use crate::crawl::reading::Sighting;
+use crate::page::site_of;
 
 /// Stale pages in a row that make a region barren.
 const PATIENCE: u32 = 16;
@@ -111,5 +112,5 @@ fn region(url: &Url) -> u64 {
     let segments = address::segments(url);
     let has_query = url.query().is_some();
     let top = segments.first().filter(|top| (has_query || segments.len() > 1) && !has_digit(top));
-    hash((top, segments.len().min(3), has_query))
+    hash((site_of(url), top, segments.len().min(3), has_query))
 }

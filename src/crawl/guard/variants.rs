@@ -7,6 +7,7 @@ use super::wording::{Fingerprint, Wording};
 use crate::crawl::address::{self, has_digit};
 use crate::crawl::graph::{Graph, Link, PageId};
 use crate::crawl::hash;
+use crate::page::site_of;
 
 /// Copies that a part must have made, and never a different page, to count as idle.
 const PROOF: u32 = 3;
@@ -24,6 +25,7 @@ pub fn is_noise(name: &str) -> bool {
 
 /// A URL as a core, and the parts that might be idle.
 struct Parts {
+    site: u64,
     core: u64,
     /// Shared by the URLs for which one lesson holds: `id` may be idle on a form but not on an advert.
     script: u64,
@@ -34,8 +36,11 @@ struct Parts {
 impl Parts {
     fn of(url: &Url) -> Self {
         let segments = address::segments(url);
-        let (mut core, mut script) =
-            (hash(url[Position::BeforeHost..Position::AfterPort].trim_start_matches("www.")), 0);
+        let site = hash(site_of(url));
+        let (mut core, mut script) = (
+            hash(url[Position::BeforeHost..Position::AfterPort].trim_start_matches("www.")),
+            hash(site),
+        );
         let mut parts = vec![(SPELLING, hash(&url[..Position::AfterPath]))];
         for (at, segment) in segments.iter().enumerate() {
             if (at + 1 < segments.len() || url.path().ends_with('/')) && is_token(segment) {
@@ -66,7 +71,7 @@ impl Parts {
             }
         }
         parts.sort_by_key(|(name, _)| *name);
-        Self { core, script, parts }
+        Self { site, core, script, parts }
     }
 
     /// Equal for URLs that differ only in the parts that `ignore` names.
@@ -97,8 +102,8 @@ struct Evidence {
 
 #[derive(Default)]
 pub struct Variants {
-    /// By (script, part name); the script is `None` for the whole site.
-    evidence: FxHashMap<(Option<u64>, u64), Evidence>,
+    /// By (script or whole site, part name).
+    evidence: FxHashMap<(u64, u64), Evidence>,
     /// The latest pages read under each core, and under each URL with its suspect parts left out.
     read: FxHashMap<u64, Vec<PageId>>,
     pages: Vec<(Parts, Fingerprint)>,
@@ -122,7 +127,7 @@ impl Variants {
         let mut lessons = FxHashMap::default();
         for (mut names, same) in compared {
             if !same && names.len() > 1 {
-                names.retain(|name| *name != SPELLING && !self.is_idle(parts.script, *name, false));
+                names.retain(|name| *name != SPELLING && !self.is_idle(&parts, *name, false));
             }
             // When several parts differ and so do the pages, any one of them may be the cause.
             if same || names.len() == 1 {
@@ -130,7 +135,7 @@ impl Variants {
             }
         }
         for (name, same) in lessons {
-            for script in [None, Some(parts.script)] {
+            for script in [parts.site, parts.script] {
                 let evidence = self.evidence.entry((script, name)).or_default();
                 *(if same { &mut evidence.same } else { &mut evidence.different }) += 1;
             }
@@ -151,7 +156,7 @@ impl Variants {
         let parts = Parts::of(&link.url);
         self.like(&parts).any(|page| {
             let names = parts.differences(&self.pages[page].0);
-            names.iter().all(|name| self.is_idle(parts.script, *name, last_chance))
+            names.iter().all(|name| self.is_idle(&parts, *name, last_chance))
         })
     }
 
@@ -160,7 +165,7 @@ impl Variants {
     }
 
     fn keys(&self, parts: &Parts) -> Vec<u64> {
-        let is_suspect = |name| name == SPELLING || self.is_idle(parts.script, name, false);
+        let is_suspect = |name| name == SPELLING || self.is_idle(parts, name, false);
         let mut keys = vec![parts.core, parts.key(is_suspect)];
         // Among thousands of `?id=`, this finds the same advert under another `sid`.
         keys.extend(
@@ -174,9 +179,9 @@ impl Variants {
         keys
     }
 
-    fn is_idle(&self, script: u64, name: u64, last_chance: bool) -> bool {
+    fn is_idle(&self, parts: &Parts, name: u64, last_chance: bool) -> bool {
         let evidence = |script| self.evidence.get(&(script, name)).copied().unwrap_or_default();
-        let (here, anywhere) = (evidence(Some(script)), evidence(None));
+        let (here, anywhere) = (evidence(parts.script), evidence(parts.site));
         if name == SPELLING {
             return anywhere.different <= anywhere.same / 4
                 && (!last_chance || anywhere.same >= PROOF);

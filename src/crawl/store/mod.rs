@@ -1,14 +1,16 @@
 //! A crawl's SQLite file: one transaction for each response. See `schema.sql`.
 
+mod labels;
 mod responses;
 mod runs;
+mod transfer;
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use rusqlite::types::Type;
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -104,6 +106,16 @@ impl Store {
     fn with<T>(&self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T> {
         let mut connection = lock(&self.connection);
         work(&mut connection).map_err(|error| failed(&self.folder, error))
+    }
+
+    pub fn set(&self, name: &str, value: &impl Serialize) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO settings VALUES (?, ?)";
+        self.with(|db| db.execute(sql, params![name, to_json(value)]).map(drop))
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        let sql = "SELECT value FROM settings WHERE name = ?";
+        self.with(|db| db.query_row(sql, [name], |row| json_at(row, 0)).optional())
     }
 
     /// Stores settings the first time, and afterwards refuses any that differ.

@@ -5,10 +5,11 @@ use std::time::{Duration, UNIX_EPOCH};
 use rusqlite::{Connection, OptionalExtension, params};
 use url::Url;
 
-use super::{Store, failed, json_at, parsed_at, to_json};
+use super::{Step, Store, failed, json_at, parsed_at, to_json};
 use crate::crawl::outcome::{Kind, Recording, Request};
 use crate::error::Result;
 use crate::fetch::Response;
+use crate::page::Page;
 
 const COMPRESSION_LEVEL: i32 = 1;
 
@@ -49,6 +50,23 @@ impl Store {
             Ok(recording)
         };
         unpack().map_err(|error| failed(&self.folder, error))
+    }
+
+    /// A step's response as the detector saw it: as the browser had it, if it was rendered.
+    pub fn as_read(&self, step: &Step) -> Result<Option<Response>> {
+        let recording = self.recording(step.response)?;
+        let rendered = recording.snapshots.into_iter().next().map(|html| Response {
+            status: 200,
+            headers: vec![("content-type".into(), "text/html; charset=utf-8".into())],
+            body: html.into_bytes(),
+        });
+        Ok(rendered.or(recording.answer.ok()))
+    }
+
+    /// None for a step that gave no page.
+    pub fn page(&self, step: &Step) -> Result<Option<Page>> {
+        let response = self.as_read(step)?.filter(|_| step.probability.is_some());
+        Ok(response.and_then(|response| response.page(&step.request.url).ok()))
     }
 
     /// Stores a new response and, in the same transaction, whatever `then` adds for its row.

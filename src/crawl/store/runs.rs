@@ -27,13 +27,16 @@ pub struct Step {
     /// Set if, and only if, the response was read as a page.
     pub probability: Option<f64>,
     pub problem: Option<String>,
+    /// The person's word if they gave one, else the detector's.
     pub verdict: Option<Verdict>,
+    pub detected: Option<Verdict>,
+    pub label: Option<bool>,
 }
 
 /// Where a step's response is.
-pub enum Source<'a> {
+pub enum Source {
     Stored(i64),
-    New(&'a Recording),
+    New(Recording),
 }
 
 impl Store {
@@ -43,7 +46,7 @@ impl Store {
         run: &Run,
         site: &str,
         request: &Request,
-        source: Source,
+        source: &Source,
         outcome: &Outcome,
     ) -> Result<(i64, i64)> {
         let (title, probability, problem) = match outcome {
@@ -73,16 +76,17 @@ impl Store {
             ))
         };
         match source {
-            Source::Stored(response) => self.with(|db| insert(db, response)),
+            Source::Stored(response) => self.with(|db| insert(db, *response)),
             Source::New(recording) => self.add_response(site, request, recording, insert),
         }
     }
 
     /// A run's requests to a site, in order, with those for sitemaps.
     pub fn steps(&self, run: &str, site: &str) -> Result<Vec<Step>> {
-        let sql = "SELECT s.id, response, kind, url, attempt, depth, anchor, status, title, s.probability, problem,
-                          entity, v.probability, is_main
+        let sql = "SELECT s.id, response, kind, r.url, attempt, depth, anchor, status, title, s.probability, problem,
+                          entity, v.probability, is_main, l.is_entity
                    FROM steps s JOIN responses r ON r.id = response LEFT JOIN verdicts v ON v.step = s.id
+                   LEFT JOIN labels l ON l.url = r.url AND s.probability IS NOT NULL
                    WHERE run = ? AND s.site = ? ORDER BY s.id";
         let step = |row: &Row| {
             let id = row.get(0)?;
@@ -110,10 +114,17 @@ impl Store {
                 title: row.get(8)?,
                 probability: row.get(9)?,
                 problem: row.get(10)?,
+                detected: verdict.clone(),
                 verdict,
+                label: row.get(14)?,
             })
         };
-        self.with(|db| db.prepare_cached(sql)?.query_map([run, site], step)?.collect())
+        let mut steps: Vec<Step> =
+            self.with(|db| db.prepare_cached(sql)?.query_map([run, site], step)?.collect())?;
+        if steps.iter().any(|step| step.label.is_some()) {
+            super::labels::overrule(site, &mut steps);
+        }
+        Ok(steps)
     }
 
     /// A run's page requests to a site, in order.
@@ -160,9 +171,17 @@ impl Store {
                 let mut insert = transaction.prepare_cached("INSERT INTO verdicts VALUES (?, ?, ?, ?)")?;
                 insert.execute(params![step, entity, probability, is_main])?;
             }
-            let values = params![summary.run, summary.site, to_json(summary)];
-            transaction.execute("INSERT OR REPLACE INTO summaries VALUES (?, ?, ?)", values)?;
+            put_summary(&transaction, summary)?;
             transaction.commit()
         })
     }
+
+    pub fn keep_summary(&self, summary: &SiteSummary) -> Result<()> {
+        self.with(|db| put_summary(db, summary))
+    }
+}
+
+fn put_summary(db: &Connection, summary: &SiteSummary) -> rusqlite::Result<()> {
+    let values = params![summary.run, summary.site, to_json(summary)];
+    db.execute("INSERT OR REPLACE INTO summaries VALUES (?, ?, ?)", values).map(drop)
 }

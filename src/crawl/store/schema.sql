@@ -1,4 +1,4 @@
--- What makes this crawl this crawl, as JSON: 'crawl', and 'run NAME' for each run.
+-- As JSON. 'crawl' and 'run NAME' make this crawl this crawl; the rest is what its files are written from.
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
 -- One row for each request sent, shared by all runs. It has a status or a failure.
@@ -41,3 +41,6 @@ CREATE TABLE verdicts (
 );
 
 CREATE TABLE summaries (run TEXT NOT NULL, site TEXT NOT NULL, summary TEXT NOT NULL, PRIMARY KEY (run, site));
+
+-- What a person said of a page in `toolkit review`. It outranks the verdicts.
+CREATE TABLE labels (url TEXT PRIMARY KEY, is_entity INTEGER NOT NULL);

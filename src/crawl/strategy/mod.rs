@@ -5,14 +5,16 @@ mod andaluz;
 mod bfs;
 mod focus;
 mod random;
+mod soares;
+mod topic;
 
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
-use super::Run;
 use super::graph::{Graph, LinkId, PageId};
-use super::reading::Sighting;
-use crate::model::Model;
+use super::reading::{Reading, Sighting};
+use super::{Goal, Run};
+
 use crate::names::named_enum;
 
 named_enum! {
@@ -21,6 +23,10 @@ named_enum! {
         Bfs = "bfs",
         Random = "random",
         Andaluz = "andaluz",
+        Topic = "topic",
+        Soares = "soares",
+        /// A program's own, through the library.
+        Custom = "custom",
     }
 }
 
@@ -39,10 +45,10 @@ named_enum! {
 
 pub enum Event<'a> {
     /// The request for `chosen` gave a page, with these links. Comes before they are offered.
-    Page { chosen: LinkId, page: PageId, links: &'a [(LinkId, &'a Sighting)] },
+    Page { chosen: LinkId, page: PageId, reading: &'a Reading, links: &'a [(LinkId, &'a Sighting)] },
     /// The request for this link gave no page.
     Failure(LinkId),
-    /// A link may be chosen: it is new, or it is given back after being held.
+    /// A link may be chosen: it is new, or it is given back after `next` gave it.
     Offer(LinkId),
     /// Verdicts on earlier pages have changed.
     Revision,
@@ -55,16 +61,27 @@ pub trait Strategy: Send {
     fn next(&mut self, graph: &Graph) -> Option<LinkId>;
 }
 
-pub fn new(run: &Run, site: &str, model: &Arc<Model>) -> Box<dyn Strategy> {
+/// Makes a program's own strategy for the site of this name.
+pub type Maker = Arc<dyn Fn(&str) -> Box<dyn Strategy> + Send + Sync>;
+
+/// `Goal::check` has seen to it that the strategy serves the goal.
+pub fn new(run: &Run, site: &str, goal: &Goal) -> Box<dyn Strategy> {
     // A port that the system picked must not change the order of requests.
     let name = site.rsplit_once(':').map_or(site, |(host, _)| host);
     let rng = crate::seed::rng(run.seed, name);
-    let strategy: Box<dyn Strategy> = match run.strategy {
-        StrategyName::Adaptive => Box::new(adaptive::Adaptive::new(model.clone(), &run.without)),
-        StrategyName::Bfs => Box::new(bfs::Bfs::default()),
-        StrategyName::Random => Box::new(random::Random::new(rng)),
-        StrategyName::Andaluz => {
+    let strategy: Box<dyn Strategy> = match (run.strategy, goal) {
+        (StrategyName::Bfs, _) => Box::new(bfs::Bfs::default()),
+        (StrategyName::Random, _) => Box::new(random::Random::new(rng)),
+        (StrategyName::Soares, Goal::Topic(profile)) => {
+            Box::new(soares::Soares::new(profile.clone(), run))
+        }
+        (_, Goal::Topic(profile)) => Box::new(topic::Topic::new(profile.clone(), run)),
+        (StrategyName::Custom, Goal::Steered(_, make)) => make(site),
+        (StrategyName::Andaluz, Goal::Entities(model) | Goal::Steered(model, _)) => {
             Box::new(andaluz::Andaluz::new(model.clone(), run.penalties.clone(), rng))
+        }
+        (_, Goal::Entities(model) | Goal::Steered(model, _)) => {
+            Box::new(adaptive::Adaptive::new(model.clone(), &run.without))
         }
     };
     if run.changing_focus { Box::new(focus::ChangingFocus::new(strategy)) } else { strategy }

@@ -10,7 +10,7 @@ use crate::crawl::address::{self, is_digits};
 use crate::crawl::graph::PageId;
 use crate::crawl::guard::is_noise;
 use crate::crawl::hash;
-use crate::page::{Layout, Page};
+use crate::page::{Layout, Page, site_of};
 use crate::text::{is_number, prices, tokens};
 
 /// With less text of their own, two pages may be equal only because we missed what they show.
@@ -73,13 +73,15 @@ impl Sample {
 }
 
 impl Address {
-    fn of(url: &Url) -> Self {
+    /// `site` keeps like addresses on the different sites of a topic crawl apart.
+    fn of(url: &Url, site: u64) -> Self {
         let segments = address::segments(url);
         let mut pairs: Vec<_> = url.query_pairs().filter(|(name, _)| !is_noise(name)).collect();
         pairs.sort_unstable();
         let key = |depth: usize, left_out: Option<usize>| {
-            let path =
-                segments[..depth].iter().fold(0, |key, s| hash((key, address::without_ending(s))));
+            let path = segments[..depth]
+                .iter()
+                .fold(site, |key, s| hash((key, address::without_ending(s))));
             let kept = pairs.iter().enumerate().filter(|(at, _)| Some(*at) != left_out);
             kept.fold(path, |key, (_, pair)| hash((key, pair)))
         };
@@ -90,7 +92,7 @@ impl Address {
         Self {
             whole: key(segments.len(), None),
             stems: shorter.chain(plainer).collect(),
-            id: numbers.max_by_key(|number| number.len()).map(|number| hash(("id", number))),
+            id: numbers.max_by_key(|number| number.len()).map(|number| hash(("id", site, number))),
             pattern: hash(address::pattern(url)),
             name: hash((segments.last(), &pairs)),
         }
@@ -105,11 +107,12 @@ impl Identity {
         let after_heading = own.find(heading).map_or(&*own, |at| &own[at..]);
         let first_price = prices(after_heading).next().map(|amount| hash(&after_heading[amount]));
         let declared = page.declared.canonical.as_ref().or(page.declared.og_url.as_ref());
+        let site = hash(page.url.as_ref().map(site_of));
         let nowhere = || Address { whole: 0, stems: [].into(), id: None, pattern: 0, name: 0 };
         Self {
             exact: (own.len() >= MIN_OWN_BYTES).then(|| hash((&page.title, heading, &own))),
-            address: page.url.as_ref().map_or_else(nowhere, Address::of),
-            canonical: declared.map(|url| Address::of(url).whole),
+            address: page.url.as_ref().map_or_else(nowhere, |url| Address::of(url, site)),
+            canonical: declared.map(|url| Address::of(url, site).whole),
             heading: Sample::of(tokens(heading)),
             title: Sample::of(tokens(&page.title).chain(tokens(heading))),
             first_price,

@@ -15,7 +15,7 @@ use super::{Run, address};
 use crate::names::named_enum;
 use copies::Copies;
 pub use copies::Identity;
-pub use layouts::Skeleton;
+pub use layouts::{Layouts, Skeleton};
 pub use penalties::Penalties;
 use templates::Templates;
 
@@ -33,17 +33,18 @@ named_enum! {
 
 pub struct Verdicts {
     run: Run,
-    threshold: f64,
+    /// None in a topic crawl, where every distinct page is a document.
+    threshold: Option<f64>,
     templates: Templates,
     copies: Option<Copies>,
 }
 
 impl Verdicts {
-    pub fn new(run: &Run, threshold: f64) -> Self {
+    pub fn new(run: &Run, threshold: Option<f64>) -> Self {
         Self {
             run: run.clone(),
             threshold,
-            templates: Templates::new(threshold),
+            templates: Templates::new(threshold.unwrap_or(1.0)),
             copies: (!run.without.contains(&super::Part::Copies)).then(Copies::default),
         }
     }
@@ -59,7 +60,7 @@ impl Verdicts {
         let page = graph.pages.len();
         let original = self.copies.as_mut().map_or(page, |copies| copies.add(&reading.identity));
         let probability = self.run.page_score(&graph.links[link].url, reading.probability);
-        let is_entity = probability >= self.threshold;
+        let is_entity = self.threshold.is_some_and(|threshold| probability >= threshold);
         graph.pages.push(Visited { link, step, original, probability, is_entity });
         graph.links[link].page = Some(page);
         (page, self.run.detector == Detector::Templates && self.templates.add(graph, page, reading))
@@ -78,8 +79,9 @@ impl Verdicts {
         }
         let is_canonical =
             |page| self.copies.as_ref().is_some_and(|copies| copies.is_canonical(page));
-        let mut pages: Vec<PageId> =
-            (0..graph.pages.len()).filter(|&at| graph.pages[at].is_entity).collect();
+        let mut pages: Vec<PageId> = (0..graph.pages.len())
+            .filter(|&at| graph.pages[at].is_entity || self.threshold.is_none())
+            .collect();
         // The choice among copies must not depend on their order, or an entity's id would.
         pages.sort_by_key(|&page| {
             let url = graph.link_of(page).url.as_str();

@@ -121,7 +121,7 @@ impl Adaptive {
 impl Strategy for Adaptive {
     fn observe(&mut self, graph: &Graph, event: &Event) {
         match *event {
-            Event::Page { chosen, page, links } => {
+            Event::Page { chosen, page, links, .. } => {
                 for &(id, sighting) in
                     links.iter().filter(|(id, _)| graph.links[*id].state == State::Waiting)
                 {

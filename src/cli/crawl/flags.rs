@@ -1,45 +1,29 @@
+//! The flags that say what to crawl and how, for `crawl` and `fleet submit`.
+
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use url::Url;
 
-use super::terminal;
-use crate::crawl::{
-    self, Detector, Limits, Part, Penalties, Plan, Reach, Run, Scope, Stop, StrategyName, Totals,
-};
+use crate::crawl::{Detector, Limits, Part, Penalties, Plan, Reach, Run, Scope, StrategyName};
 use crate::error::{Error, Result};
-use crate::eval::crawl::{Comparison, Truth};
-use crate::model::{DEFAULT_MODEL, Model};
-use crate::{corpus, fetch, files, report, text};
+use crate::eval::crawl::Truth;
+use crate::model::DEFAULT_MODEL;
+use crate::report::crawl::Sources;
+use crate::{corpus, fetch, files, text};
 
-/// Above this, the table by site is left to the report.
-const ROWS_PRINTED: usize = 40;
-
-/// Crawl sites for their entity pages. The same command again resumes the crawl.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
-  toolkit crawl https://agency.example --out found
-  toolkit crawl --seeds shops.txt --model products --max-pages 2000 --out shops
-  toolkit crawl http://127.0.0.1:8000/ --delay 0 --compare-baseline --truth entities.tsv --out study")]
-pub struct Args {
+pub struct PlanArgs {
     /// Where to start; the scheme may be left out
-    #[arg(value_name = "URL", value_parser = start_url, required_unless_present = "seeds")]
+    #[arg(value_name = "URL", value_parser = start_url)]
     starts: Vec<Url>,
     /// A file of more start URLs, one to a line
     #[arg(long, value_name = "FILE")]
     seeds: Option<PathBuf>,
-    /// The folder for the crawl's files
-    #[arg(long, value_name = "DIR")]
-    out: PathBuf,
     /// A model file, or a bundled one: real-estate or products
     #[arg(long, default_value = DEFAULT_MODEL)]
-    model: String,
-    /// Also write every response to DIR/crawl.warc.gz
-    #[arg(long)]
-    warc: bool,
+    pub model: String,
     #[command(flatten)]
     method: MethodArgs,
     #[command(flatten)]
@@ -55,9 +39,10 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Method")]
 struct MethodArgs {
-    /// adaptive, bfs, random or andaluz
-    #[arg(long, value_name = "NAME", default_value = "adaptive")]
-    strategy: StrategyName,
+    /// adaptive, bfs, random or andaluz; with --like, topic, soares, bfs or random [default:
+    /// adaptive; with --like, topic]
+    #[arg(long, value_name = "NAME")]
+    strategy: Option<StrategyName>,
     /// templates, page or andaluz [default: andaluz with that strategy, else templates]
     #[arg(long, value_name = "NAME")]
     detector: Option<Detector>,
@@ -120,9 +105,10 @@ struct LimitArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Scope")]
 struct ScopeArgs {
-    /// site (the registrable domain), host, or path (the start URL's folder)
-    #[arg(long, value_name = "REACH", default_value = "site")]
-    scope: Reach,
+    /// site (the registrable domain), host, path (the start URL's folder), or with --like, web
+    /// [default: site; with --like, web]
+    #[arg(long, value_name = "REACH")]
+    scope: Option<Reach>,
     /// Follow only links that match this, or another --include
     #[arg(long, value_name = "REGEX")]
     include: Vec<String>,
@@ -187,8 +173,46 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     seconds.map(Duration::from_secs_f64).ok_or("expected seconds from 0 to a year, such as 0.5")
 }
 
-impl Args {
-    fn plan(&self) -> Result<Plan> {
+impl PlanArgs {
+    /// The plan of a crawl for entities.
+    pub fn plan(&self) -> Result<Plan> {
+        let plan = self.plan_with(
+            Run::new(self.method.strategy.unwrap_or(StrategyName::Adaptive)),
+            Reach::Site,
+        )?;
+        if plan.starts.is_empty() {
+            return Err(Error::input("give a start URL, or a file of them with --seeds"));
+        }
+        Ok(plan)
+    }
+
+    /// The plan of a crawl for a topic, which may have no start URL yet.
+    pub fn topic_plan(&self) -> Result<Plan> {
+        let Self { method, limits, .. } = self;
+        let for_entities = [
+            ("--model", self.model != DEFAULT_MODEL),
+            ("--detector", method.detector.is_some()),
+            ("--changing-focus", method.changing_focus.is_some()),
+            ("--penalties", method.penalties.is_some()),
+            ("--stop-when-dry", limits.stop_when_dry.is_some()),
+        ];
+        if let Some((flag, _)) = for_entities.iter().find(|(_, is_given)| *is_given) {
+            return Err(Error::input(format!("{flag} is for entities; leave it out with --like")));
+        }
+        self.plan_with(Run::for_topic(method.strategy.unwrap_or(StrategyName::Topic)), Reach::Web)
+    }
+
+    /// The model's name and the true labels, for the report.
+    pub fn sources(&self) -> Result<Sources> {
+        let mut truth = None;
+        if let Some(path) = &self.comparison.truth {
+            truth.insert(Truth::default()).add(corpus::read_truth(path)?, None);
+        }
+        let model = Path::new(&self.model).file_name().unwrap_or_default();
+        Ok(Sources { model: model.to_string_lossy().into(), truth })
+    }
+
+    fn plan_with(&self, usual: Run, reach: Reach) -> Result<Plan> {
         let Self { limits, scope, requests, .. } = self;
         let mut starts = self.starts.clone();
         if let Some(path) = &self.seeds {
@@ -214,9 +238,9 @@ impl Args {
         };
         Ok(Plan {
             starts,
-            runs: self.runs()?,
+            runs: self.runs(usual)?,
             scope: Scope {
-                reach: scope.scope,
+                reach: scope.scope.unwrap_or(reach),
                 include: scope.include.clone(),
                 exclude: scope.exclude.clone(),
             },
@@ -231,14 +255,14 @@ impl Args {
         })
     }
 
-    fn runs(&self) -> Result<Vec<Run>> {
+    fn runs(&self, usual: Run) -> Result<Vec<Run>> {
         let Self { method, comparison, .. } = self;
-        let usual = Run::new(method.strategy);
+
         let mut runs = vec![Run {
             seed: method.seed,
             detector: method.detector.unwrap_or(usual.detector),
             guards: !method.no_guards,
-            sitemaps: !method.no_sitemaps,
+            sitemaps: usual.sitemaps && !method.no_sitemaps,
             penalties: method
                 .penalties
                 .as_deref()
@@ -266,59 +290,4 @@ impl Args {
 fn read_penalties(path: &Path) -> Result<Penalties> {
     let bytes = files::read(path, 1 << 20)?;
     toml::from_str(&text::decode(&bytes)).map_err(|error| Error::in_file(path, error))
-}
-
-pub fn run(args: Args) -> Result<()> {
-    let plan = args.plan()?;
-    let model = Arc::new(Model::open(&args.model)?);
-    let mut truth = None;
-    if let Some(path) = &args.comparison.truth {
-        truth.insert(Truth::default()).add(corpus::read_truth(path)?, None);
-    }
-    let crawl = crawl::crawl(&plan, &model, &args.out, progress())?;
-    let comparison = Comparison::of(&crawl, truth.as_ref())?;
-    crawl::write_files(&crawl)?;
-    let model_name = Path::new(&args.model).file_name().unwrap_or_default().to_string_lossy();
-    let report = report::crawl::write(&crawl, &comparison, &model_name)?;
-    if args.warc {
-        crawl::write_warc(&crawl.store, &args.out.join("crawl.warc.gz"))?;
-    }
-    let warnings = report::crawl::warnings(&comparison);
-    if comparison.of_run(0).all(|site| site.summary.stopped == Stop::Unreachable) {
-        return Err(Error::Failed(format!(
-            "no start URL could be fetched: {}",
-            warnings.join("\n")
-        )));
-    }
-    warnings.iter().for_each(terminal::warn);
-    print_tables(&comparison)?;
-    terminal::note(format_args!(
-        "entities: {}\nreport: {}",
-        args.out.join("entities.jsonl").display(),
-        report.display()
-    ));
-    if crawl.was_interrupted() { Err(Error::Interrupted) } else { Ok(()) }
-}
-
-fn print_tables(comparison: &Comparison) -> Result<()> {
-    let by_site = report::crawl::sites_table(comparison);
-    if by_site.row_count() <= ROWS_PRINTED {
-        terminal::print(by_site.terminal())?;
-    }
-    if comparison.sites.len() > 1 {
-        terminal::print(format_args!("\n{}", report::crawl::runs_table(comparison).terminal()))?;
-    }
-    Ok(())
-}
-
-pub fn progress() -> crawl::Sink {
-    let bar = terminal::progress_bar();
-    Arc::new(move |totals: &Totals| {
-        let (requests, entities) = (totals.requests.load(Relaxed), totals.entities.load(Relaxed));
-        bar(
-            &format!("{requests} requests, {entities} entities; sites"),
-            totals.sites_done.load(Relaxed),
-            totals.sites,
-        );
-    })
 }

@@ -1,0 +1,1 @@
+//! The documents of a topic crawl, ranked by similarity.

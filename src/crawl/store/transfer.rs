@@ -1,0 +1,1 @@
+//! Moves a site between stores.

@@ -1,1 +1,98 @@
-//! The report on clusters.
+//! Groups of documents: `clusters.csv`, and a section for any report.
+
+use std::path::Path;
+
+use super::plot::Scatter;
+use super::{Document, Lines, Table};
+use crate::corpus::counted;
+use crate::error::Result;
+use crate::files;
+use crate::topic::cluster::{Group, Grouping, Member, SAMPLE};
+
+/// The words of a group that fit in a legend or a table.
+const SHORT_NAME: usize = 3;
+
+/// Writes `clusters.csv`: a row for each document, by group and most central first.
+pub fn write_csv(grouping: &Grouping, folder: &Path) -> Result<()> {
+    let members = members(grouping);
+    let table = Table::new()
+        .text("path", members.iter().map(|(_, member)| &member.name))
+        .counts("cluster", members.iter().map(|(number, _)| *number))
+        .counts("representative", members.iter().map(|(_, m)| usize::from(m.is_representative)));
+    files::write(&folder.join("clusters.csv"), table.csv())
+}
+
+/// A row for each group.
+pub fn table(grouping: &Grouping) -> Table {
+    let groups = &grouping.groups;
+    Table::new()
+        .counts("cluster", 1..=groups.len())
+        .counts("documents", groups.iter().map(|group| group.members.len()))
+        .text("words", groups.iter().map(|group| group.words.join(", ")))
+}
+
+/// The groups, their map and their representatives, to go under a heading of the caller's.
+pub fn section(document: &mut Document, grouping: &Grouping) {
+    let languages: Vec<_> = grouping.languages.iter().map(|language| language.name()).collect();
+    document.paragraph(format!(
+        "{} in {}, each named by the words that most set it apart. Language: {}.",
+        counted(grouping.document_count(), "document"),
+        counted(grouping.groups.len(), "group"),
+        languages.join(", ")
+    ));
+    document.table("clusters", &table(grouping));
+    map(document, grouping);
+
+    let mut chosen = members(grouping);
+    chosen.retain(|(_, member)| member.is_representative);
+    let representatives = Table::new()
+        .counts("cluster", chosen.iter().map(|(number, _)| *number))
+        .text("title", chosen.iter().map(|(_, member)| &member.title))
+        .text("path", chosen.iter().map(|(_, member)| &member.name))
+        .numbers("cosine", 2, chosen.iter().map(|(_, member)| member.centrality));
+    document
+        .subheading("Representative documents")
+        .paragraph("Read these first: they are the closest to the centroid of their group.")
+        .table("representatives", &representatives);
+    if grouping.trials.len() > 1 {
+        choice(document, grouping);
+    }
+}
+
+fn map(document: &mut Document, grouping: &Grouping) {
+    let add = |plot: Scatter, group: &Group| {
+        let places = group.members.iter().filter_map(|member| member.place);
+        let name = group.words[..group.words.len().min(SHORT_NAME)].join(", ");
+        plot.series(&name, places.map(|[x, y]| (x.into(), y.into())))
+    };
+    let plot = grouping.groups.iter().fold(Scatter::new("The clusters"), add);
+    let shown = if grouping.document_count() > SAMPLE {
+        format!("one of a sample of up to {SAMPLE} documents")
+    } else {
+        "a document".to_owned()
+    };
+    document.plot("clusters", plot.svg()).paragraph(format!(
+        "Each dot is {shown}, drawn near those most like it. Long distances and the axes mean nothing."
+    ));
+}
+
+fn choice(document: &mut Document, grouping: &Grouping) {
+    let points = || grouping.trials.iter().map(|&(count, modularity)| (count as f64, modularity));
+    let plot = Lines::new("Modularity by number of groups", "groups", "modularity")
+        .series("chosen", points().filter(|point| point.0 == grouping.groups.len() as f64))
+        .series("tried", points());
+    document
+        .subheading("The number of groups")
+        .paragraph(
+            "Modularity is the share of the ties between like documents that stay within a group, \
+             above chance. The fewest groups that come close to the best were chosen; \
+             `toolkit cluster --clusters K` sets another number.",
+        )
+        .plot("cluster-count", plot.svg());
+}
+
+/// Every document with the number of its group.
+fn members(grouping: &Grouping) -> Vec<(usize, &Member)> {
+    let groups = (1..).zip(&grouping.groups);
+    groups.flat_map(|(number, group)| group.members.iter().map(move |m| (number, m))).collect()
+}

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Term;
 
 /// How often a text has each term.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Bag(Vec<(Term, u32)>);
 
 impl FromIterator<Term> for Bag {

@@ -3,6 +3,7 @@
 mod bars;
 mod boxes;
 mod lines;
+mod scatter;
 
 use std::ops::Range;
 
@@ -12,7 +13,7 @@ use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-pub use self::{bars::Bars, boxes::Boxes, lines::Lines};
+pub use self::{bars::Bars, boxes::Boxes, lines::Lines, scatter::Scatter};
 use super::escape;
 
 /// A finished plot.
@@ -163,6 +164,7 @@ mod tests {
                 Bars::new("t", "y", names()).series("s", values.clone()).svg(),
                 Bars::new("t", "y", names()).series("s", values.clone()).horizontal().svg(),
                 Boxes::new("t").panel("p", [("s", values.clone())]).svg(),
+                Scatter::new("t").series("<b>", values.iter().map(|&v| (v, v))).svg(),
             ];
             for Svg { markup, .. } in plots {
                 assert!(markup.trim_end().ends_with("</svg>"));

@@ -4,6 +4,7 @@ pub mod bootstrap;
 pub mod comparison;
 pub mod crawl;
 pub mod findings;
+pub mod labelling;
 pub mod lineup;
 pub mod metrics;
 pub mod pages;

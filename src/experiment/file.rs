@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::crawls::CrawlStudy;
+use super::labelling::LabellingStudy;
 use super::section::Section;
 use super::study::Study;
 use super::{Experiment, Floor, Run};
@@ -71,8 +72,10 @@ fn read_studies(top: &mut Section, root: Root) -> Result<Vec<Box<dyn Study>>> {
     fn boxed(study: impl Study + 'static) -> Box<dyn Study> {
         Box::new(study)
     }
-    let studies =
-        [top.table("crawl", "sites", |section| CrawlStudy::read(section, root))?.map(boxed)];
+    let studies = [
+        top.table("crawl", "sites", |section| CrawlStudy::read(section, root))?.map(boxed),
+        top.table("labelling", "pools", |section| LabellingStudy::read(section, root))?.map(boxed),
+    ];
     Ok(studies.into_iter().flatten().collect())
 }
 

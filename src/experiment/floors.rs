@@ -8,10 +8,10 @@ use super::section::Section;
 use crate::error::{Error, Result};
 
 /// The lists of `metrics.json` that floors apply to.
-const LISTS: [&str; 3] = ["results", "crawls", "crawls_by_site"];
+const LISTS: [&str; 4] = ["results", "crawls", "crawls_by_site", "labelling"];
 /// What tells a list's rows apart.
-const NAMES: [&str; 7] =
-    ["run", "task", "features", "learner", "training_sites", "strategy", "site"];
+const NAMES: [&str; 8] =
+    ["run", "task", "features", "learner", "training_sites", "strategy", "labels", "site"];
 /// The figures of which more is better.
 const FIGURES: [&str; 12] = [
     "precision",

@@ -4,6 +4,7 @@ mod crawls;
 mod fields;
 mod file;
 mod floors;
+mod labelling;
 mod perform;
 mod run;
 mod section;

@@ -142,6 +142,11 @@ impl Bounds {
         }
     }
 
+    /// A start URL on this site that the user gave. Only such a site is trusted, and gets their headers.
+    pub fn named_start(&self, site: &str) -> Option<&Url> {
+        self.starts.iter().find(|start| site_of(start) == site)
+    }
+
     /// The whole test for a sitemap, and for where a start URL redirects.
     pub fn has_host_of(&self, url: &Url) -> bool {
         self.homes_of(url).next().is_some()

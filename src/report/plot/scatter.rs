@@ -37,7 +37,8 @@ impl Scatter {
         let points = || self.series.iter().flat_map(|(_, points)| points);
         let across = scale(points().map(|point| point.0), WIDTH);
         let down = scale(points().map(|point| point.1), HEIGHT);
-        let pixels = |points: &[Point]| Vec::from_iter(points.iter().map(|p| (across(p.0), down(p.1))));
+        let pixels =
+            |points: &[Point]| Vec::from_iter(points.iter().map(|p| (across(p.0), down(p.1))));
         let radius = match points().count() {
             0..100 => 5,
             100..1_000 => 3,
@@ -75,6 +76,7 @@ fn scale(values: impl Iterator<Item = f64>, pixels: i32) -> impl Fn(f64) -> i32 
 
 /// A real point, since the mean of a series in two parts lies in neither.
 fn most_central(points: &[(i32, i32)]) -> Option<(i32, i32)> {
-    let distance = |a: &(i32, i32), b: &(i32, i32)| i64::from((a.0 - b.0).abs() + (a.1 - b.1).abs());
+    let distance =
+        |a: &(i32, i32), b: &(i32, i32)| i64::from((a.0 - b.0).abs() + (a.1 - b.1).abs());
     points.iter().min_by_key(|a| points.iter().map(|b| distance(a, b)).sum::<i64>()).copied()
 }

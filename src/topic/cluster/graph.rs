@@ -59,7 +59,8 @@ impl Graph {
 fn nearest(cosines: ArrayView1<f32>, own: usize, count: usize) -> Vec<(usize, f32)> {
     let mut found: Vec<_> = cosines.iter().copied().enumerate().collect();
     found.retain(|&(row, cosine)| row != own && cosine > 0.0);
-    let nearest_first = |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+    let nearest_first =
+        |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
     if count < found.len() {
         found.select_nth_unstable_by(count, nearest_first);
     }

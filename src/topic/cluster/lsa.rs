@@ -21,7 +21,8 @@ type Row = Vec<(u32, f32)>;
 pub fn project(vectors: &[Vector], sample: usize, dimensions: usize, seed: u64) -> Array2<f32> {
     let (rows, columns) = shared_terms(vectors, sample);
     let mut rng = seed::rng(seed, "cluster directions");
-    let mut directions = Array2::from_shape_simple_fn((columns, dimensions), || rng.gen_range(-1.0..1.0));
+    let mut directions =
+        Array2::from_shape_simple_fn((columns, dimensions), || rng.gen_range(-1.0..1.0));
     for _ in 0..ROUNDS {
         let places = orthonormal(centred_product(&rows[..sample], &directions, sample));
         directions.fill(0.0);
@@ -46,7 +47,8 @@ pub fn unit_rows(mut points: Array2<f32>) -> Array2<f32> {
 
 /// The vectors with only the terms that two of the sample share, and the number of those terms.
 fn shared_terms(vectors: &[Vector], sample: usize) -> (Vec<Row>, usize) {
-    let mut terms: Vec<Term> = vectors[..sample].iter().flat_map(Vector::iter).map(|t| t.0).collect();
+    let mut terms: Vec<Term> =
+        vectors[..sample].iter().flat_map(Vector::iter).map(|t| t.0).collect();
     terms.sort_unstable();
     let shared = terms.chunk_by(Term::eq).filter(|same| same.len() > 1);
     let columns: FxHashMap<Term, u32> = shared.map(|same| same[0]).zip(0..).collect();

@@ -111,7 +111,8 @@ pub fn group(
     let labels = partition::split(&smooth, sample, count, settings.seed)?;
 
     let places = map::lay_out(&smooth, &graph, settings.seed);
-    let collection = Collection { documents: &documents, readers: &readers, distinct, vectors, places };
+    let collection =
+        Collection { documents: &documents, readers: &readers, distinct, vectors, places };
     let mut groups = collection.describe(&labels, count);
     groups.sort_by(|a, b| b.members.len().cmp(&a.members.len()).then(a.words.cmp(&b.words)));
     Ok(Grouping { groups, languages: readers.languages(), trials, wordless })

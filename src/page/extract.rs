@@ -10,12 +10,13 @@ use html5ever::{LocalName, local_name, ns};
 use scraper::{Html, Node, node};
 use url::Url;
 
+use super::marks::Marker;
 use super::{Control, Element, Link, Page};
 
 const MAX_ANCHOR_BYTES: usize = 300;
 
 /// What relative links resolve against when a saved page has no URL.
-static NOWHERE: LazyLock<Url> =
+pub static NOWHERE: LazyLock<Url> =
     LazyLock::new(|| Url::parse("http://page.invalid/").expect("a valid URL"));
 
 pub fn page(document: &Html, encoding: &'static Encoding, url: Option<&Url>) -> Page {
@@ -46,6 +47,7 @@ struct Walk<'a> {
     /// How many open elements hide their text.
     hidden: usize,
     hrefs: Vec<Href<'a>>,
+    marker: Marker,
     base: Option<&'a str>,
     canonical: Option<&'a str>,
     og_url: Option<&'a str>,
@@ -74,6 +76,7 @@ impl<'a> Walk<'a> {
                     self.note_links(element);
                     self.note_control(element);
                     self.note_declarations(node, element);
+                    self.marker.open(node, element, self.current);
                 }
             }
             _ => {}
@@ -82,6 +85,7 @@ impl<'a> Walk<'a> {
 
     fn close(&mut self, node: NodeRef<'a, Node>) {
         let Node::Element(element) = node.value() else { return };
+        self.marker.close(node);
         self.hidden -= usize::from(hides_text(&element.name.local));
         if let Some(current) = self.current {
             let (end, text_end) = (self.page.elements.len(), self.page.text.len());
@@ -192,6 +196,8 @@ impl<'a> Walk<'a> {
                 is_nofollow: href.is_nofollow,
             });
         }
+        page.marks = self.marker.marks;
+        page.base = base;
         page
     }
 }

@@ -2,6 +2,7 @@
 
 mod extract;
 mod layout;
+mod marks;
 mod parse;
 mod site;
 mod sketch;
@@ -13,6 +14,7 @@ use html5ever::LocalName;
 use url::Url;
 
 pub use layout::{Layout, Region, is_picture};
+pub use marks::Marks;
 pub use parse::{MAX_BYTES, Refusal};
 pub use site::site_of;
 pub use sketch::{MinHash, Sketch};
@@ -31,6 +33,9 @@ pub struct Page {
     /// The fields and buttons of forms, in document order.
     pub controls: Vec<Control>,
     pub declared: Declared,
+    pub marks: Marks,
+    /// What `<base>` says relative addresses start from.
+    base: Option<Url>,
 }
 
 #[derive(Debug, Clone)]
@@ -97,6 +102,15 @@ impl Page {
     ) -> Result<Self, Refusal> {
         let (document, encoding) = parse::document(bytes, encoding)?;
         Ok(extract::page(&document, encoding, url))
+    }
+
+    /// An address written on this page as an HTTP(S) URL, if it can be made absolute.
+    pub fn resolve(&self, written: &str) -> Option<Url> {
+        let declared = self.declared.canonical.as_ref().or(self.declared.og_url.as_ref());
+        let base = self.base.as_ref().or(self.url.as_ref()).or(declared);
+        let url = Url::options().base_url(base).parse(written).ok()?;
+        let is_real = url.host_str() != extract::NOWHERE.host_str();
+        (is_real && matches!(url.scheme(), "http" | "https")).then_some(url)
     }
 
     pub fn text_of(&self, element: usize) -> &str {

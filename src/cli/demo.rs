@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::terminal;
 use crate::corpus::{Corpus, OpenOptions};
-use crate::crawl::{self, Limits, Run, StrategyName};
+use crate::crawl::{Limits, Run, StrategyName};
 use crate::error::{Error, Result};
 use crate::experiment::{self, Experiment};
 use crate::features::FeatureSet;
@@ -69,8 +69,7 @@ pub fn run(Args { out, seed }: Args) -> Result<()> {
         &out.join("crawl"),
         progress,
     )?;
-    crawl::write_files(&crawl)?;
-    let crawl_report = report::crawl::write(&crawl, &comparison, "generated.model")?;
+    let (crawl_report, _) = report::crawl::write(&crawl, &comparison, "generated.model")?;
 
     terminal::print(format_args!(
         "\n{}\nCrawls of {CRAWLED_SITES} unseen sites: requests to reach 50% and 90% of the entities\n{}\n\

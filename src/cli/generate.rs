@@ -22,6 +22,8 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum What {
     /// Write labelled pages and their manifest.csv
+    #[command(after_help = "Examples:
+  toolkit generate corpus --out corpus --sites 40 --pages 20")]
     Corpus {
         #[command(flatten)]
         common: Common,
@@ -33,6 +35,9 @@ enum What {
         pages: u32,
     },
     /// Write site folders for `toolkit serve`, and print their paths
+    #[command(after_help = "Examples:
+  toolkit generate sites --out sites --sites 4 --listings 200
+  toolkit generate sites --out sites --week 2")]
     Sites {
         #[command(flatten)]
         common: Common,

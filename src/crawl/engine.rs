@@ -5,10 +5,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use futures_util::stream::{self, FuturesUnordered, StreamExt, TryStreamExt};
-use serde_json::json;
+use serde_json::{Map, Value, json};
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
+use super::history::{self, Leads};
 use super::outcome::{Kind, Outcome, Request};
 use super::recorder::{CACHED_LINKS, Recorder};
 use super::scope::Bounds;
@@ -55,11 +56,29 @@ pub fn runtime() -> Result<tokio::runtime::Runtime> {
 
 /// Crawls into `folder`, or resumes the same crawl there. Ctrl-C ends it early, in good order.
 pub fn crawl(plan: &Plan, goal: &Goal, folder: &Path, sink: Sink) -> Result<Crawl> {
+    crawl_after(plan, goal, folder, sink, |_| Ok(()))
+}
+
+/// As [`crawl`], in a visit that stays open until the caller has written its files and closed it.
+/// With `refresh`, a crawl whose last visit has ended gets a new one.
+pub fn visit(plan: &Plan, goal: &Goal, folder: &Path, refresh: bool, sink: Sink) -> Result<Crawl> {
+    crawl_after(plan, goal, folder, sink, |store| history::prepare(store, plan, goal, refresh))
+}
+
+fn crawl_after(
+    plan: &Plan,
+    goal: &Goal,
+    folder: &Path,
+    sink: Sink,
+    prepare: impl FnOnce(&Arc<Store>) -> Result<()>,
+) -> Result<Crawl> {
     runtime()?.block_on(async {
         // A plan that cannot run leaves no folder behind.
         sites_of(plan, goal)?;
         let client = Client::new(&plan.fetch)?;
-        run(plan, goal, Arc::new(Store::open(folder)?), &client, Halt::on_ctrl_c(), sink).await
+        let store = Arc::new(Store::open(folder)?);
+        prepare(&store)?;
+        run(plan, goal, store, &client, Halt::on_ctrl_c(), sink).await
     })
 }
 
@@ -111,6 +130,14 @@ fn sites_of(plan: &Plan, goal: &Goal) -> Result<Vec<Bounds>> {
 
 /// Ties the store to this crawl. Limits and manners are left out, so that a resumed crawl may change them.
 pub fn claim(store: &Store, plan: &Plan, goal: &Goal) -> Result<()> {
+    settings_of(plan, goal)?.iter().try_for_each(|(name, value)| match value {
+        Value::Object(_) => store.claim(name, value),
+        _ => store.set(name, value),
+    })
+}
+
+/// What the store keeps of a plan. The objects make the crawl this crawl; the lists come last.
+pub(super) fn settings_of(plan: &Plan, goal: &Goal) -> Result<Map<String, Value>> {
     let starts: std::collections::BTreeSet<_> = plan.starts.iter().collect();
     let (goal_kind, goal_digest) = goal.identity();
     let crawl = json!({
@@ -120,13 +147,13 @@ pub fn claim(store: &Store, plan: &Plan, goal: &Goal) -> Result<()> {
         "scope": plan.scope,
         "render": plan.fetch.render,
     });
-    store.claim("crawl", &crawl)?;
-    for run in &plan.runs {
-        store.claim(&format!("run {}", run.name), &json!(run))?;
-    }
+    let mut settings = Map::from_iter([("crawl".to_owned(), crawl)]);
+    settings.extend(plan.runs.iter().map(|run| (format!("run {}", run.name), json!(run))));
     let sites: Vec<_> = sites_of(plan, goal)?.into_iter().map(|bounds| bounds.name).collect();
-    store.set("sites", &sites)?;
-    store.set("runs", &plan.runs)
+    let lists =
+        [("starts", json!(plan.starts)), ("sites", json!(sites)), ("runs", json!(plan.runs))];
+    settings.extend(lists.map(|(name, list)| (name.to_owned(), list)));
+    Ok(settings)
 }
 
 impl Engine {
@@ -159,7 +186,8 @@ impl Engine {
 
     async fn crawl_run(&self, index: usize, recorder: &Arc<Recorder>) -> Result<()> {
         let run = Arc::new(self.plan.runs[index].clone());
-        let mut site = SiteCrawl::new(&run, &recorder.bounds, &self.goal);
+        let leads = Leads::new(&recorder.bounds.name, self.store.past(&recorder.bounds.name)?);
+        let mut site = SiteCrawl::new(&run, &recorder.bounds, &self.goal, leads);
         let steps = stream::iter(self.store.steps(&run.name, &recorder.bounds.name)?);
         let mut replayed =
             steps.map(|step| recorder.replay(step)).buffered(rayon::current_num_threads() + 1);

@@ -8,6 +8,7 @@ mod goal;
 mod graph;
 mod guard;
 mod halt;
+pub mod history;
 mod outcome;
 mod output;
 mod plan;
@@ -25,15 +26,16 @@ mod verdict;
 
 use crate::learn::sigmoid;
 pub use address::pattern as url_pattern;
-pub use engine::{Sink, Totals, claim, crawl, run, runtime};
+pub use engine::{Sink, Totals, claim, crawl, run, runtime, visit};
 pub use goal::Goal;
+pub use graph::Graph;
 pub use halt::Halt;
-pub use output::{write_files, write_warc};
+pub use output::{Overview, write_files, write_warc};
 pub use plan::{Limits, Plan, Run};
 pub use scope::{Reach, Scope};
 pub use store::{Step, Store};
 pub use stored::Crawl;
-pub use strategy::{Part, StrategyName};
+pub use strategy::{Event, Part, Strategy, StrategyName};
 pub use summary::{PatternYield, SiteSummary, Stop};
 pub use verdict::{Detector, Layouts, Penalties, Skeleton, entity_id};
 

@@ -31,6 +31,15 @@ pub struct Request {
     pub attempt: u32,
     pub depth: u32,
     pub anchor: String,
+    /// The page that first linked to it.
+    pub source: Option<Url>,
+}
+
+impl Request {
+    /// For a URL that no page links to.
+    pub fn unlinked(kind: Kind, url: Url, attempt: u32) -> Self {
+        Self { kind, url, attempt, depth: 0, anchor: String::new(), source: None }
+    }
 }
 
 /// What the store keeps of one request.
@@ -40,6 +49,8 @@ pub struct Recording {
     pub answer: Result<Response, Failure>,
     /// The page as the browser had it after each step; empty if it was not rendered.
     pub snapshots: Vec<String>,
+    /// The server answered 304, and `answer` is what it gave an earlier visit.
+    pub is_revalidated: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -134,6 +145,6 @@ impl Outcome {
 
 impl Recording {
     pub fn now(answer: Result<Response, Failure>) -> Self {
-        Self { at: SystemTime::now(), answer, snapshots: Vec::new() }
+        Self { at: SystemTime::now(), answer, snapshots: Vec::new(), is_revalidated: false }
     }
 }

@@ -5,55 +5,104 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::history::{Account, Change, Entity, Health, Visit};
 use super::{Crawl, Step, Store};
 use crate::error::Result;
 use crate::fetch::warc;
 use crate::files;
 
+pub const CHANGES: &str = "changes.jsonl";
+
+/// What the latest visit of a run came to.
+pub struct Overview {
+    pub visit: Visit,
+    pub sites: Vec<Health>,
+    /// None unless the visit is a refresh.
+    pub changes: Vec<Change>,
+}
+
 /// Writes each run's `entities.jsonl` and `pages.jsonl`: the first run's in the crawl's folder,
-/// and each other's in a folder of its name.
-pub fn write_files(crawl: &Crawl) -> Result<()> {
-    for (index, run) in crawl.runs.iter().enumerate() {
-        let folder = crawl.folder_of(index);
-        let write = |name: &str, line: &dyn Fn(&str, &Step) -> Option<Value>| {
-            files::write_with(&folder.join(name), |file| {
-                for site in crawl.summaries.iter().map(|runs| &runs[index].site) {
-                    let steps =
-                        crawl.store.page_steps(&run.name, site).map_err(io::Error::other)?;
-                    for line in steps.iter().filter_map(|step| line(site, step)) {
-                        writeln!(file, "{line}")?;
-                    }
-                }
-                Ok(())
-            })
-        };
-        write("entities.jsonl", &entity_line)?;
-        write("pages.jsonl", &|site, step| Some(page_line(site, step)))?;
+/// and each other's in a folder of its name. A refresh that has ended also gets its changes.
+pub fn write_files(crawl: &Crawl) -> Result<Overview> {
+    let overview = write_run(crawl, 0)?;
+    (1..crawl.runs.len()).try_for_each(|run| write_run(crawl, run).map(drop))?;
+    // Changes are handed over once, whole, so that a job that is run again applies none twice.
+    if overview.visit.is_refresh && !crawl.was_interrupted() {
+        let (folder, visit) = (crawl.store.folder(), overview.visit.number);
+        for path in [folder.join(format!("changes/{visit:04}.jsonl")), folder.join(CHANGES)] {
+            let mut lines = overview.changes.iter().map(|change| change_line(change, visit));
+            files::write_with(&path, |file| lines.try_for_each(|line| writeln!(file, "{line}")))?;
+        }
     }
-    Ok(())
+    Ok(overview)
 }
 
-fn entity_line(site: &str, step: &Step) -> Option<Value> {
-    let verdict = step.verdict.as_ref().filter(|verdict| verdict.is_main)?;
-    Some(json!({
-        "id": verdict.entity,
-        "url": step.request.url,
-        "probability": rounded(verdict.probability),
-        "title": step.title,
-        "site": site,
-    }))
+fn write_run(crawl: &Crawl, run: usize) -> Result<Overview> {
+    let (store, folder) = (&crawl.store, crawl.folder_of(run));
+    let mut overview =
+        Overview { visit: Visit::of(store)?, sites: Vec::new(), changes: Vec::new() };
+    let mut write = |entities: &mut dyn Write, pages: &mut dyn Write| {
+        for summary in crawl.summaries.iter().map(|runs| &runs[run]) {
+            let site = &summary.site;
+            let steps = store.page_steps(&summary.run, site).map_err(io::Error::other)?;
+            let account = Account::of(store, &overview.visit, summary, &steps);
+            let account = account.map_err(io::Error::other)?;
+            for entity in account.listed() {
+                writeln!(entities, "{}", entity_line(site, entity))?;
+            }
+            for step in &steps {
+                writeln!(pages, "{}", page_line(site, step, account.ids.get(&step.id)))?;
+            }
+            overview.sites.push(account.health);
+            if overview.visit.is_refresh {
+                overview.changes.extend(account.changes);
+            }
+        }
+        Ok(())
+    };
+    files::write_with(&folder.join("entities.jsonl"), |entities| {
+        files::write_with(&folder.join("pages.jsonl"), |pages| write(entities, pages))
+            .map_err(io::Error::other)
+    })?;
+    Ok(overview)
 }
 
-fn page_line(site: &str, step: &Step) -> Value {
+fn entity_line(site: &str, entity: &Entity) -> Value {
+    let mut line =
+        json!({ "id": entity.id, "url": entity.url, "probability": rounded(entity.probability) });
+    for (name, value) in entity.gist.fields.values() {
+        line[name] = value;
+    }
+    line["sources"] = json!(entity.gist.fields.sources);
+    line["site"] = site.into();
+    line["first_seen"] = entity.first_seen.to_string().into();
+    line["last_seen"] = entity.last_seen.to_string().into();
+    line
+}
+
+fn page_line(site: &str, step: &Step, entity: Option<&String>) -> Value {
     json!({
         "url": step.request.url,
-        "status": step.status,
+        "status": if step.is_revalidated { Some(304) } else { step.status },
         "probability": step.probability.map(rounded),
         "depth": step.request.depth,
         "site": site,
         "anchor": step.request.anchor,
-        "entity": step.verdict.as_ref().map(|verdict| &verdict.entity),
+        "entity": entity,
         "problem": step.problem,
+    })
+}
+
+fn change_line(change: &Change, visit: u32) -> Value {
+    json!({
+        "id": change.id,
+        "url": change.url,
+        "change": change.kind,
+        "fields": change.fields,
+        "reason": change.reason,
+        "site": change.site,
+        "visit": visit,
+        "at": change.at.to_string(),
     })
 }
 
@@ -61,7 +110,7 @@ fn rounded(probability: f64) -> f64 {
     (probability * 1e4).round() / 1e4
 }
 
-/// Every response of every run, as WARC 1.1.
+/// Every response of the latest visit, as WARC 1.1.
 pub fn write_warc(store: &Store, path: &Path) -> Result<()> {
     let responses = store.responses()?;
     files::write_with(path, |file: &mut dyn Write| {

@@ -5,6 +5,7 @@ use url::Url;
 
 use super::address::{self, has_digit, is_digits};
 use super::guard::Wording;
+use super::history::Gist;
 use super::verdict::{Identity, Skeleton};
 use super::{Goal, hash};
 
@@ -12,6 +13,8 @@ use crate::page::{Layout, Link, Page, Region};
 use crate::text::{fold, prices, tokens};
 use crate::topic;
 
+/// Few pages that score less turn out to be entities, and the store reads those again.
+const LEAST_FOR_GIST: f64 = 0.05;
 const MAX_TITLE_BYTES: usize = 500;
 /// How many elements above a link describe its place.
 const PLACE_DEPTH: usize = 4;
@@ -38,6 +41,7 @@ pub struct Reading {
     /// The model's score of this page alone, or its similarity to the topic.
     pub probability: f64,
     pub topic: Option<topic::Reading>,
+    pub gist: Option<Gist>,
     pub sightings: Vec<Sighting>,
     pub wording: Wording,
     pub identity: Identity,
@@ -75,6 +79,8 @@ impl Reading {
         let mut reading = Self {
             title: page.title[..page.title.floor_char_boundary(MAX_TITLE_BYTES)].to_owned(),
             probability,
+            gist: (topic.is_none() && probability >= LEAST_FOR_GIST)
+                .then(|| Gist::of(page, &layout)),
             topic,
             sightings: Vec::new(),
             wording: Wording::of(page, &layout),

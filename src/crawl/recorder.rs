@@ -35,7 +35,7 @@ impl Recorder {
     pub fn visit(&self, url: &Url) -> Arc<Visit> {
         let site = site_of(url);
         let new = || {
-            Arc::new(match self.bounds.starts.iter().find(|start| site_of(start) == site) {
+            Arc::new(match self.bounds.named_start(&site) {
                 Some(start) => self.client.visit(start),
                 None => self.client.visit_linked(url, self.bounds.zone),
             })
@@ -49,7 +49,7 @@ impl Recorder {
             return Ok(Source::Stored(response));
         }
         let visit = self.visit(&request.url);
-        let mut recording = Recording::now(visit.get(&request.url).await);
+        let mut recording = self.ask(&visit, request).await?;
         for (url, response) in visit.take_robots_exchanges() {
             self.store.add_robots(&self.bounds.name, url, response)?;
         }
@@ -75,6 +75,21 @@ impl Recorder {
             }
         }
         Ok(Source::New(recording))
+    }
+
+    /// Asks only for what has changed, where an earlier visit has left a body to fall back on.
+    async fn ask(&self, visit: &Visit, request: &Request) -> Result<Recording> {
+        let (earlier, validators) =
+            self.store.earlier_response(&self.bounds.name, request)?.unzip();
+        let answer = visit.get_if_changed(&request.url, validators.unwrap_or_default()).await;
+        Ok(match (answer, earlier) {
+            (Ok(response), Some(earlier)) if response.status == 304 => {
+                let answer =
+                    self.store.recording(earlier)?.answer.map(|old| old.freshened(response));
+                Recording { is_revalidated: true, ..Recording::now(answer) }
+            }
+            (answer, _) => Recording::now(answer),
+        })
     }
 
     /// Reads the response and stores it as a step of `run`. Gives the step's row.

@@ -9,6 +9,7 @@ use url::Url;
 
 use super::graph::{Graph, LinkId, PageId, State};
 use super::guard::Guards;
+use super::history::{Lead, Leads};
 use super::outcome::{Kind, Outcome, Request};
 use super::reading::Reading;
 use super::scope::Bounds;
@@ -20,7 +21,7 @@ use super::verdict::{Verdicts, entity_id};
 use super::{Goal, Run, SiteSummary, Stop, coverage, hash};
 
 pub const MAX_ATTEMPTS: u32 = 4;
-const MAX_REDIRECTS: usize = 10;
+pub const MAX_REDIRECTS: usize = 10;
 const MAX_LINKS: usize = 2_000_000;
 /// Choices that left no step, as those in flight or disallowed, to pass in search of one that did.
 const MAX_DETOUR: usize = 32;
@@ -59,6 +60,8 @@ pub struct SiteCrawl {
     verdicts: Verdicts,
     /// Start URLs, redirects and retries, each with its attempt. They go before the strategy's choice.
     urgent: VecDeque<(LinkId, u32)>,
+    /// What earlier visits taught. It goes next.
+    leads: Leads,
     held: Vec<LinkId>,
     /// Held links that were freed, and are held again only on proof.
     freed: FxHashSet<LinkId>,
@@ -72,7 +75,7 @@ pub struct SiteCrawl {
 }
 
 impl SiteCrawl {
-    pub fn new(run: &Run, bounds: &Bounds, goal: &Goal) -> Self {
+    pub fn new(run: &Run, bounds: &Bounds, goal: &Goal, leads: Leads) -> Self {
         let mut spread = goal.is_topic().then(Spread::default);
         if let Some(spread) = &mut spread {
             bounds.starts.iter().for_each(|url| spread.add(url));
@@ -90,6 +93,7 @@ impl SiteCrawl {
             strategy: strategy::new(run, &bounds.name, goal),
             guards: run.guards.then(Guards::default),
             verdicts: Verdicts::new(run, goal.model().map(|model| model.page_threshold())),
+            leads,
             held: Vec::new(),
             freed: FxHashSet::default(),
             refused: FxHashSet::default(),
@@ -108,6 +112,7 @@ impl SiteCrawl {
     /// The next page to request. With nothing in flight (`is_idle`), held links get their last chance.
     pub fn next(&mut self, is_idle: bool) -> Option<Request> {
         let link = self.next_in_turn(is_idle)?;
+        let source = self.graph.links[link].source.map(|page| self.graph.link_of(page).url.clone());
         let link = &mut self.graph.links[link];
         (link.state, link.attempts) = (State::Taken, link.attempts + 1);
         Some(Request {
@@ -116,6 +121,7 @@ impl SiteCrawl {
             attempt: link.attempts - 1,
             depth: link.depth,
             anchor: link.anchor.to_string(),
+            source,
         })
     }
 
@@ -138,7 +144,8 @@ impl SiteCrawl {
     fn offer_again(&mut self, id: LinkId) {
         let link = &mut self.graph.links[id];
         link.state = State::Waiting;
-        if link.depth == 0 || link.attempts > 0 || link.redirected_from.is_some() {
+        let is_begun = link.attempts > 0 || link.redirected_from.is_some();
+        if link.depth == 0 || is_begun || self.leads.remembers(&link.url) {
             self.urgent.push_front((id, link.attempts));
         } else {
             self.strategy.observe(&self.graph, &Event::Offer(id));
@@ -182,10 +189,12 @@ impl SiteCrawl {
     }
 
     fn next_best(&mut self, is_idle: bool) -> Option<LinkId> {
-        self.next_urgent().or_else(|| self.next_chosen()).or_else(|| {
-            is_idle.then(|| self.free_held())?;
-            self.next_chosen()
-        })
+        self.next_urgent().or_else(|| self.next_lead()).or_else(|| self.next_chosen()).or_else(
+            || {
+                is_idle.then(|| self.free_held())?;
+                self.next_chosen()
+            },
+        )
     }
 
     fn next_urgent(&mut self) -> Option<LinkId> {
@@ -193,6 +202,23 @@ impl SiteCrawl {
         queue
             .find(|(link, attempt)| self.graph.links[*link].attempts == *attempt)
             .map(|(link, _)| link)
+    }
+
+    /// Leads wait for a start URL to give a page, so that a dead site costs no more than that.
+    fn next_lead(&mut self) -> Option<LinkId> {
+        self.home()?;
+        loop {
+            let link = match self.leads.next()? {
+                Lead::Control(link) => return Some(link),
+                Lead::Remembered(url, depth) => self.admit(&url, None, depth).map(|(link, _)| link),
+                Lead::Fresh(link) => Some(link).filter(|&link| {
+                    self.guards.as_ref().is_none_or(|g| g.hold(&self.graph, link, false).is_none())
+                }),
+            };
+            if link.is_some_and(|link| self.graph.links[link].state != State::Taken) {
+                return link;
+            }
+        }
     }
 
     fn next_chosen(&mut self) -> Option<LinkId> {
@@ -231,6 +257,7 @@ impl SiteCrawl {
         if request.kind == Kind::Sitemap {
             for url in self.sitemaps.record(request, outcome, &self.bounds) {
                 if let Some((link, true)) = self.admit(url, None, 1) {
+                    self.leads.note_sitemap_link(&self.graph, link);
                     self.strategy.observe(&self.graph, &Event::Offer(link));
                 }
             }
@@ -248,7 +275,14 @@ impl SiteCrawl {
             return count(&mut self.tally.drops, failure.reason());
         }
         self.tally.requests += 1;
-        self.tally.misses += 1;
+        if self.graph.links[link].page.is_some() {
+            // A control: its answer tells only whether the site is still up.
+            return;
+        }
+        self.tally.misses += usize::from(!self.leads.remembers(&request.url));
+        if request.attempt == 0 {
+            self.leads.note_request(&request.url);
+        }
         let is_outage = matches!(outcome, Outcome::Failed { is_outage: true, .. });
         self.tally.outage = if is_outage { self.tally.outage + 1 } else { 0 };
         if let Some(spread) = &mut self.spread {
@@ -279,6 +313,7 @@ impl SiteCrawl {
         let (page, revised) = self.verdicts.add(&mut self.graph, link, step, reading);
         if self.graph.is_new_entity(page) {
             (self.tally.entities, self.tally.misses) = (self.tally.entities + 1, 0);
+            self.leads.note_entity(link);
         }
         if revised {
             self.tally.entities = (0..=page).filter(|&page| self.graph.is_new_entity(page)).count();
@@ -296,6 +331,7 @@ impl SiteCrawl {
             links.push((target, sighting));
         }
         self.verdicts.note_links(link, &links);
+        self.leads.note_links(&self.graph, &links);
         if let Some(guards) = &mut self.guards {
             guards.learn(&self.graph, page, &reading.wording, &links);
         }

@@ -29,13 +29,7 @@ impl Sitemaps {
         while self.taken.len() < MAX_SITEMAPS {
             let (url, attempt) = self.queue.pop_front()?;
             if self.taken.insert((url.clone(), attempt)) {
-                return Some(Request {
-                    kind: Kind::Sitemap,
-                    url,
-                    attempt,
-                    depth: 0,
-                    anchor: String::new(),
-                });
+                return Some(Request::unlinked(Kind::Sitemap, url, attempt));
             }
         }
         None

@@ -13,6 +13,7 @@ mod robots;
 mod scripts;
 mod settings;
 pub mod sitemap;
+mod validators;
 mod visit;
 pub mod warc;
 
@@ -22,6 +23,7 @@ pub use failure::Failure;
 pub use response::Response;
 pub use scripts::needs_scripts;
 pub use settings::{Settings, parse_header};
+pub use validators::Validators;
 pub use visit::Visit;
 
 /// No lock here is held across work that could leave its value half changed.

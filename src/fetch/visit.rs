@@ -16,7 +16,7 @@ use super::cookies::Cookies;
 use super::pace::Pace;
 use super::replay::Attempts;
 use super::robots::Robots;
-use super::{Failure, Response, lock};
+use super::{Failure, Response, Validators, lock};
 use crate::page::site_of;
 
 const ROBOTS_ATTEMPTS: usize = 4;
@@ -74,8 +74,25 @@ impl Visit {
 
     /// One hop and one attempt, when its turn comes. Dropping the future gives the turn up.
     pub async fn get(&self, url: &Url) -> Result<Response, Failure> {
+        self.get_if_changed(url, Validators::default()).await
+    }
+
+    /// As `get`, but the server may answer 304.
+    pub async fn get_if_changed(&self, url: &Url, since: Validators) -> Result<Response, Failure> {
         self.allows(url).await?;
-        self.send(Request::get(url, Wanted::PagesAndSitemaps)).await
+        self.send(Request { headers: since.0, ..Request::get(url, Wanted::PagesAndSitemaps) }).await
+    }
+
+    /// As `get`, for a file of any kind.
+    pub async fn get_file(&self, url: &Url) -> Result<Response, Failure> {
+        self.allows(url).await?;
+        self.call(url).await
+    }
+
+    /// Asks an API that the user named, at the site's pace. robots.txt is for crawlers: SearXNG's and
+    /// Wikipedia's keep them out of the very API that they offer to programs.
+    pub async fn call(&self, url: &Url) -> Result<Response, Failure> {
+        self.send(Request::get(url, Wanted::Anything)).await
     }
 
     /// Those that robots.txt names, else the customary one.

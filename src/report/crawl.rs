@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Document, Lines, Svg, Table};
-use crate::crawl::{Crawl, SiteSummary, Stop, Store, write_files};
+use super::{Document, Lines, Svg, Table, changes};
+use crate::crawl::{Crawl, Overview, SiteSummary, Stop, Store, write_files};
 use crate::error::Result;
 use crate::eval::crawl::{Comparison, Measures, Truth};
 use crate::files;
@@ -31,15 +31,21 @@ impl Sources {
 
 /// Writes all the files of a crawl for entities, from its store alone. Gives the report's path.
 pub fn publish(crawl: &Crawl) -> Result<(Comparison, PathBuf)> {
-    let Sources { model, truth } = crawl.store.get("sources")?.unwrap_or_default();
-    let comparison = Comparison::of(crawl, truth.as_ref())?;
-    write_files(crawl)?;
-    let report = write(crawl, &comparison, &model)?;
-    Ok((comparison, report))
+    publish_visit(crawl).map(|(comparison, report, _)| (comparison, report))
 }
 
-/// Writes `summary.json` for each run and the report for all, and gives the report's path.
-pub fn write(crawl: &Crawl, comparison: &Comparison, model: &str) -> Result<PathBuf> {
+/// As [`publish`], and also gives each site's state and changes.
+pub fn publish_visit(crawl: &Crawl) -> Result<(Comparison, PathBuf, Overview)> {
+    let Sources { model, truth } = crawl.store.get("sources")?.unwrap_or_default();
+    let comparison = Comparison::of(crawl, truth.as_ref())?;
+    let (report, overview) = write(crawl, &comparison, &model)?;
+    Ok((comparison, report, overview))
+}
+
+/// Writes all the files of a crawl that has been measured, and gives the report's path.
+pub fn write(crawl: &Crawl, comparison: &Comparison, model: &str) -> Result<(PathBuf, Overview)> {
+    let overview = write_files(crawl)?;
+    files::write(&crawl.store.folder().join("sites.csv"), changes::sites_table(&overview).csv())?;
     for index in 0..crawl.runs.len() {
         // The crawl's own summary holds the compared runs too.
         let runs = if index == 0 { 0..crawl.runs.len() } else { index..index + 1 };
@@ -47,6 +53,7 @@ pub fn write(crawl: &Crawl, comparison: &Comparison, model: &str) -> Result<Path
             "version": 1,
             "toolkit": env!("CARGO_PKG_VERSION"),
             "model": model,
+            "visit": overview.visit.number,
             "labels": if comparison.has_truth { "truth" } else { "detector" },
             "runs": crawl.runs[runs.clone()],
             "totals": runs.clone().map(|run| comparison.pooled(run)).collect::<Vec<_>>(),
@@ -55,6 +62,9 @@ pub fn write(crawl: &Crawl, comparison: &Comparison, model: &str) -> Result<Path
         files::write_json(&crawl.folder_of(index).join("summary.json"), &summary)?;
     }
     let mut document = Document::new("Crawl report");
+    if overview.visit.number > 1 {
+        changes::add_changes(&mut document, &overview);
+    }
     add_comparison(&mut document, comparison);
     add_coverage(&mut document, comparison);
     document.heading("Settings");
@@ -69,7 +79,7 @@ pub fn write(crawl: &Crawl, comparison: &Comparison, model: &str) -> Result<Path
         .text("guards", runs().map(|run| switch(run.guards)))
         .text("sitemaps", runs().map(|run| switch(run.sitemaps)))
         .text("seed", runs().map(|run| run.seed));
-    document.table("settings", &settings).write(crawl.store.folder())
+    Ok((document.table("settings", &settings).write(crawl.store.folder())?, overview))
 }
 
 /// What a user should know before trusting the crawl.

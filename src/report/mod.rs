@@ -1,6 +1,7 @@
 //! Tables, plots and the reports made of them.
 
 pub mod audit;
+pub mod changes;
 pub mod classifiers;
 pub mod clusters;
 pub mod crawl;

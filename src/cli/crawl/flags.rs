@@ -21,9 +21,10 @@ pub struct PlanArgs {
     /// A file of more start URLs, one to a line
     #[arg(long, value_name = "FILE")]
     seeds: Option<PathBuf>,
-    /// A model file, or a bundled one: real-estate or products
-    #[arg(long, default_value = DEFAULT_MODEL)]
-    pub model: String,
+    /// A model file, or a bundled one: real-estate or products [default: real-estate; with
+    /// --refresh, the last visit's]
+    #[arg(long)]
+    model: Option<String>,
     #[command(flatten)]
     method: MethodArgs,
     #[command(flatten)]
@@ -60,7 +61,7 @@ struct MethodArgs {
     #[arg(long)]
     no_sitemaps: bool,
     /// Leave out parts of the method, to measure them: link-model, previews, index-words, learning,
-    /// reveals, pagers, copies
+    /// reveals, pagers, copies; with --like: anchors, context, votes, feedback, learning
     #[arg(long, value_name = "PART,...", value_delimiter = ',')]
     without: Vec<Part>,
     /// Seed of the strategies' random draws
@@ -175,6 +176,22 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 impl PlanArgs {
     /// The plan of a crawl for entities.
+    pub fn model(&self) -> &str {
+        self.model.as_deref().unwrap_or(DEFAULT_MODEL)
+    }
+
+    pub fn has_starts(&self) -> bool {
+        !self.starts.is_empty() || self.seeds.is_some()
+    }
+
+    /// Takes the start URLs and the model from an earlier visit, where the flags name none.
+    pub fn inherit(&mut self, starts: Vec<Url>, model: Option<String>) {
+        if !self.has_starts() {
+            self.starts = starts;
+        }
+        self.model = self.model.take().or(model);
+    }
+
     pub fn plan(&self) -> Result<Plan> {
         let plan = self.plan_with(
             Run::new(self.method.strategy.unwrap_or(StrategyName::Adaptive)),
@@ -190,7 +207,7 @@ impl PlanArgs {
     pub fn topic_plan(&self) -> Result<Plan> {
         let Self { method, limits, .. } = self;
         let for_entities = [
-            ("--model", self.model != DEFAULT_MODEL),
+            ("--model", self.model.is_some()),
             ("--detector", method.detector.is_some()),
             ("--changing-focus", method.changing_focus.is_some()),
             ("--penalties", method.penalties.is_some()),
@@ -208,7 +225,7 @@ impl PlanArgs {
         if let Some(path) = &self.comparison.truth {
             truth.insert(Truth::default()).add(corpus::read_truth(path)?, None);
         }
-        let model = Path::new(&self.model).file_name().unwrap_or_default();
+        let model = Path::new(self.model()).file_name().unwrap_or_default();
         Ok(Sources { model: model.to_string_lossy().into(), truth })
     }
 
@@ -243,6 +260,7 @@ impl PlanArgs {
                 reach: scope.scope.unwrap_or(reach),
                 include: scope.include.clone(),
                 exclude: scope.exclude.clone(),
+                ..Scope::default()
             },
             limits: Limits {
                 max_pages: limits.max_pages.map(NonZeroUsize::get),

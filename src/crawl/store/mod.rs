@@ -4,10 +4,12 @@ mod labels;
 mod responses;
 mod runs;
 mod transfer;
+mod visits;
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::sync::atomic::AtomicU32;
 
 use rusqlite::types::Type;
 use rusqlite::{Connection, OptionalExtension, Row, params};
@@ -19,6 +21,7 @@ use crate::error::{Error, Result};
 use crate::fetch::lock;
 use crate::files;
 pub use runs::{Source, Step, Verdict};
+pub use visits::Turnover;
 
 const FILE: &str = "crawl.sqlite";
 const VERSION: i32 = 1;
@@ -28,6 +31,8 @@ const APPLICATION: i32 = 0x4761_7269;
 pub struct Store {
     folder: PathBuf,
     connection: Mutex<Connection>,
+    /// The number of the latest visit.
+    visit: AtomicU32,
     /// The system lets go of it when the process ends, however it ends.
     _lock: File,
 }
@@ -39,7 +44,14 @@ impl Store {
 
     /// Opens the crawl in `folder`, or starts one there, for this process alone.
     pub fn open(folder: &Path) -> Result<Self> {
-        let taken = ["entities.jsonl", "pages.jsonl", "summary.json", "report.html"];
+        let taken = [
+            "entities.jsonl",
+            "pages.jsonl",
+            "changes.jsonl",
+            "sites.csv",
+            "summary.json",
+            "report.html",
+        ];
         if let Some(name) =
             taken.iter().find(|name| !Self::is_in(folder) && folder.join(name).exists())
         {
@@ -63,9 +75,10 @@ impl Store {
             })?;
         let connection =
             Connection::open(folder.join(FILE)).map_err(|error| failed(folder, error))?;
-        let store =
-            Self { folder: folder.to_owned(), connection: Mutex::new(connection), _lock: lock };
+        let (folder, connection) = (folder.to_owned(), Mutex::new(connection));
+        let mut store = Self { folder, connection, visit: AtomicU32::default(), _lock: lock };
         store.prepare()?;
+        store.visit = super::history::Visit::of(&store)?.number.into();
         Ok(store)
     }
 

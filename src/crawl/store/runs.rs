@@ -1,8 +1,10 @@
 //! What each run requested, and what it made of it.
 
 use rusqlite::{Connection, OptionalExtension, Row, params};
+use url::Url;
 
 use super::{Store, json_at, parsed_at, to_json};
+use crate::crawl::history::Time;
 use crate::crawl::outcome::{Kind, Outcome, Recording, Request};
 use crate::crawl::{Run, SiteSummary};
 use crate::error::Result;
@@ -22,7 +24,13 @@ pub struct Step {
     pub id: i64,
     pub response: i64,
     pub request: Request,
+    pub at: Time,
+    /// 200 for a page that was revalidated.
     pub status: Option<u16>,
+    pub is_revalidated: bool,
+    /// Of the body that was downloaded.
+    pub bytes: usize,
+    pub redirect: Option<Url>,
     pub title: Option<String>,
     /// Set if, and only if, the response was read as a page.
     pub probability: Option<f64>,
@@ -58,6 +66,11 @@ impl Store {
             Outcome::Failed { reason, .. } => (None, None, Some(reason)),
             _ => (None, None, None),
         };
+        let (redirect, gist) = match outcome {
+            Outcome::Redirect { to, .. } => (Some(to.as_str()), None),
+            Outcome::Page { reading, .. } => (None, reading.gist.as_ref().map(to_json)),
+            _ => (None, None),
+        };
         let insert = |db: &Connection, response: i64| {
             let values = params![
                 run.name,
@@ -65,13 +78,18 @@ impl Store {
                 response,
                 request.depth,
                 request.anchor,
+                request.source.as_ref().map(Url::as_str),
+                redirect,
                 title,
                 probability,
-                problem
+                problem,
+                gist
             ];
             Ok((
-                db.prepare_cached("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)")?
-                    .insert(values)?,
+                db.prepare_cached(
+                    "INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                )?
+                .insert(values)?,
                 response,
             ))
         };
@@ -84,7 +102,7 @@ impl Store {
     /// A run's requests to a site, in order, with those for sitemaps.
     pub fn steps(&self, run: &str, site: &str) -> Result<Vec<Step>> {
         let sql = "SELECT s.id, response, kind, r.url, attempt, depth, anchor, status, title, s.probability, problem,
-                          entity, v.probability, is_main, l.is_entity
+                          entity, v.probability, is_main, l.is_entity, source, redirect, at, revalidated, bytes
                    FROM steps s JOIN responses r ON r.id = response LEFT JOIN verdicts v ON v.step = s.id
                    LEFT JOIN labels l ON l.url = r.url AND s.probability IS NOT NULL
                    WHERE run = ? AND s.site = ? ORDER BY s.id";
@@ -109,7 +127,12 @@ impl Store {
                     attempt: row.get(4)?,
                     depth: row.get(5)?,
                     anchor: row.get(6)?,
+                    source: url_at(row, 15)?,
                 },
+                redirect: url_at(row, 16)?,
+                at: Time(row.get(17)?),
+                is_revalidated: row.get(18)?,
+                bytes: row.get::<_, i64>(19)? as usize,
                 status: row.get(7)?,
                 title: row.get(8)?,
                 probability: row.get(9)?,
@@ -179,6 +202,10 @@ impl Store {
     pub fn keep_summary(&self, summary: &SiteSummary) -> Result<()> {
         self.with(|db| put_summary(db, summary))
     }
+}
+
+fn url_at(row: &Row, column: usize) -> rusqlite::Result<Option<Url>> {
+    row.get_ref(column)?.as_str_or_null()?.map(|_| parsed_at(row, column)).transpose()
 }
 
 fn put_summary(db: &Connection, summary: &SiteSummary) -> rusqlite::Result<()> {

@@ -2,22 +2,26 @@
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
 -- One row for each request sent, shared by all runs. It has a status or a failure.
+-- Of earlier visits, only the latest response that can be revalidated is kept for each URL.
 CREATE TABLE responses (
     id INTEGER PRIMARY KEY,
     site TEXT NOT NULL,
     kind TEXT NOT NULL,         -- page, sitemap or robots
     url TEXT NOT NULL,
     attempt INTEGER NOT NULL,   -- from 0
+    visit INTEGER NOT NULL,     -- from 1
     at INTEGER NOT NULL,        -- milliseconds since 1970
     status INTEGER,
+    revalidated INTEGER NOT NULL, -- 1 if the server answered 304; the rest is then the earlier response
+    bytes INTEGER NOT NULL,     -- of the body that was downloaded, decompressed
     failure TEXT,               -- JSON
     headers TEXT,               -- JSON: [[name, value], ...]
     snapshots BLOB,             -- Zstandard of a JSON list of the browser's HTML
     body BLOB,                  -- Zstandard
-    UNIQUE (site, kind, url, attempt)
+    UNIQUE (site, kind, url, attempt, visit)
 );
 
--- Each run's requests, in order.
+-- Each run's requests in the latest visit, in order.
 CREATE TABLE steps (
     id INTEGER PRIMARY KEY,
     run TEXT NOT NULL,
@@ -25,9 +29,12 @@ CREATE TABLE steps (
     response INTEGER NOT NULL REFERENCES responses ON DELETE CASCADE,
     depth INTEGER NOT NULL,
     anchor TEXT NOT NULL,
+    source TEXT,                -- the URL of the page that first linked to it
+    redirect TEXT,              -- the URL that it redirects to
     title TEXT,
     probability REAL,           -- the page's own score when it was fetched
-    problem TEXT
+    problem TEXT,
+    gist TEXT                   -- JSON: fields and a sample of words, if it may be an entity
 );
 CREATE INDEX steps_by_site ON steps (run, site);
 CREATE INDEX steps_by_response ON steps (response);
@@ -44,3 +51,10 @@ CREATE TABLE summaries (run TEXT NOT NULL, site TEXT NOT NULL, summary TEXT NOT 
 
 -- What a person said of a page in `toolkit review`. It outranks the verdicts.
 CREATE TABLE labels (url TEXT PRIMARY KEY, is_entity INTEGER NOT NULL);
+
+-- What each site showed before the latest visit: its entities, and the pages that led to them.
+CREATE TABLE history (
+    site TEXT PRIMARY KEY,
+    visit INTEGER NOT NULL,     -- the one after the last that the site was in
+    past BLOB NOT NULL          -- Zstandard of JSON
+);

@@ -47,11 +47,11 @@ struct Address {
 }
 
 /// The least hashes of a set: enough to estimate how much of it another set holds.
-#[derive(Debug, Clone)]
-struct Sample(Box<[u32]>);
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+pub struct Sample(Box<[u32]>);
 
 impl Sample {
-    fn of<'a>(items: impl Iterator<Item = &'a str>) -> Self {
+    pub fn of<'a>(items: impl Iterator<Item = &'a str>) -> Self {
         let mut hashes: Vec<u32> = items.map(|item| (hash(item) >> 16) as u32).collect();
         hashes.sort_unstable();
         hashes.dedup();
@@ -59,7 +59,11 @@ impl Sample {
         Self(hashes.into())
     }
 
-    fn share_in(&self, other: &Self) -> f64 {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn share_in(&self, other: &Self) -> f64 {
         let limit = other.0.get(SAMPLE - 1).copied().unwrap_or(u32::MAX);
         let comparable = &self.0[..self.0.partition_point(|item| *item <= limit)];
         let held = comparable.iter().filter(|item| other.0.binary_search(item).is_ok());

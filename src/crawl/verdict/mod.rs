@@ -14,7 +14,7 @@ use super::reading::{Reading, Sighting};
 use super::{Run, address};
 use crate::names::named_enum;
 use copies::Copies;
-pub use copies::Identity;
+pub use copies::{Identity, Sample};
 pub use layouts::{Layouts, Skeleton};
 pub use penalties::Penalties;
 use templates::Templates;

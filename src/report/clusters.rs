@@ -9,9 +9,6 @@ use crate::error::Result;
 use crate::files;
 use crate::topic::cluster::{Group, Grouping, Member, SAMPLE};
 
-/// The words of a group that fit in a legend or a table.
-const SHORT_NAME: usize = 3;
-
 /// Writes `clusters.csv`: a row for each document, by group and most central first.
 pub fn write_csv(grouping: &Grouping, folder: &Path) -> Result<()> {
     let members = members(grouping);
@@ -43,17 +40,14 @@ pub fn section(document: &mut Document, grouping: &Grouping) {
     document.table("clusters", &table(grouping));
     map(document, grouping);
 
-    let mut chosen = members(grouping);
-    chosen.retain(|(_, member)| member.is_representative);
-    let representatives = Table::new()
-        .counts("cluster", chosen.iter().map(|(number, _)| *number))
-        .text("title", chosen.iter().map(|(_, member)| &member.title))
-        .text("path", chosen.iter().map(|(_, member)| &member.name))
-        .numbers("cosine", 2, chosen.iter().map(|(_, member)| member.centrality));
-    document
-        .subheading("Representative documents")
-        .paragraph("Read these first: they are the closest to the centroid of their group.")
-        .table("representatives", &representatives);
+    document.paragraph("Read these first: they are the closest to the centroid of their group.");
+    for (number, group) in (1..).zip(&grouping.groups) {
+        let size = counted(group.members.len(), "document");
+        let chosen = group.members.iter().filter(|member| member.is_representative);
+        document
+            .subheading(&format!("Cluster {number}: {} ({size})", group.name()))
+            .links(chosen.map(|member| (&*member.title, &*member.name)));
+    }
     if grouping.trials.len() > 1 {
         choice(document, grouping);
     }
@@ -62,8 +56,7 @@ pub fn section(document: &mut Document, grouping: &Grouping) {
 fn map(document: &mut Document, grouping: &Grouping) {
     let add = |plot: Scatter, group: &Group| {
         let places = group.members.iter().filter_map(|member| member.place);
-        let name = group.words[..group.words.len().min(SHORT_NAME)].join(", ");
-        plot.series(&name, places.map(|[x, y]| (x.into(), y.into())))
+        plot.series(&group.name(), places.map(|[x, y]| (x.into(), y.into())))
     };
     let plot = grouping.groups.iter().fold(Scatter::new("The clusters"), add);
     let shown = if grouping.document_count() > SAMPLE {

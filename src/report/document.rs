@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use url::Url;
 
 use super::{Svg, Table, escape};
 use crate::error::Result;
@@ -11,6 +12,7 @@ use crate::files;
 
 /// A longer table is cut in the report, and whole in its CSV file.
 const MOST_ROWS: usize = 200;
+const LONGEST_ADDRESS: usize = 120;
 
 /// All text is escaped. In paragraphs, lists and warnings, `backticks` mark code.
 pub struct Document {
@@ -82,6 +84,30 @@ impl Document {
             .map(|item| inline(item.as_ref()))
             .map(|(html, markdown)| (format!("<li>{html}</li>\n"), format!("- {markdown}\n")))
             .collect();
+        self.add(format!("<ul>\n{html}</ul>"), markdown)
+    }
+
+    /// A list of (title, address). An HTTP(S) address becomes a link; any other stays text.
+    pub fn links<'a>(&mut self, items: impl IntoIterator<Item = (&'a str, &'a str)>) -> &mut Self {
+        let item = |(title, address): (&str, &str)| {
+            let url =
+                Url::parse(address).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
+            let title = escape::one_line(title);
+            let shown = escape::shortened(address, LONGEST_ADDRESS);
+            let (mut html, mut markdown) = (escape::html(&shown), escape::markdown(&shown));
+            if let Some(url) = url {
+                html = format!(
+                    "<a href=\"{}\" rel=\"noreferrer\">{html}</a>",
+                    escape::html(url.as_str())
+                );
+                markdown = format!("[{markdown}](<{}>)", url.as_str().replace('\\', "%5C"));
+            }
+            (
+                format!("<li>{}<br><small>{html}</small></li>\n", escape::html(&title)),
+                format!("- {}: {markdown}\n", escape::markdown(&title)),
+            )
+        };
+        let (html, markdown): (String, String) = items.into_iter().map(item).collect();
         self.add(format!("<ul>\n{html}</ul>"), markdown)
     }
 
@@ -188,12 +214,14 @@ mod tests {
         let mut document = Document::new(hostile);
         let table = Table::new().text(hostile, [hostile]);
         document.heading(hostile).warning(format!("see `{hostile}`")).code(hostile);
+        document.links([(hostile, "javascript:alert(1)"), ("", "http://a.test/?\"><script>")]);
         document.table("../Por sítio", &table).table("../Por sítio", &table);
         document.plot("curve", Lines::new(hostile, "x", "y").series(hostile, [(0.0, 1.0)]).svg());
         let folder = tempfile::tempdir().unwrap();
         let page = fs::read_to_string(document.write(folder.path()).unwrap()).unwrap();
         assert!(!page.contains("<script") && page.contains("<code>&lt;script&gt;"));
-        assert!(page.contains("<svg"));
+        assert!(page.contains("<svg") && !page.contains("href=\"javascript"));
+        assert!(page.contains("href=\"http://a.test/?%22%3E%3Cscript%3E\""));
         for name in ["tables/por-s-tio.csv", "tables/por-s-tio-2.tex", "plots/curve.svg"] {
             assert!(folder.path().join(name).is_file(), "{name}");
         }

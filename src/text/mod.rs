@@ -4,6 +4,8 @@ mod analyser;
 mod decode;
 mod language;
 mod quantities;
+#[cfg(test)]
+mod tests;
 mod thesaurus;
 mod tokens;
 mod weights;

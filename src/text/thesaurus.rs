@@ -33,7 +33,7 @@ impl Thesaurus {
         Self::parse(&files::read(path, MAX_BYTES)?, language, path)
     }
 
-    fn parse(bytes: &[u8], language: Language, path: &Path) -> Result<Self> {
+    pub(super) fn parse(bytes: &[u8], language: Language, path: &Path) -> Result<Self> {
         let text = declared_encoding(bytes).map_or_else(|| decode(bytes), |e| e.decode(bytes).0);
         if is_binary(&text) {
             return Err(Error::in_file(
@@ -148,7 +148,8 @@ fn synonyms_in(sense: &str) -> String {
 /// A user's own list is trusted: all that a word is listed with is its one sense.
 fn plain_list(lines: &[(usize, &str)]) -> Result<Entries, Fault> {
     let has_separators = lines.iter().any(|(_, line)| line.contains(LIST_SEPARATORS));
-    let parts = |c: char| if has_separators { LIST_SEPARATORS.contains(&c) } else { c == ' ' };
+    let parts =
+        |c: char| if has_separators { LIST_SEPARATORS.contains(&c) } else { c.is_whitespace() };
     let mut entries = Entries::default();
     for (number, line) in lines {
         let words = line.split(parts).map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));

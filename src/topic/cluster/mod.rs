@@ -21,7 +21,8 @@ use crate::text::{Frequencies, Language, Spellings, Term, Vector};
 /// The groups are found in a sample of this many documents, and the others then join them.
 pub const SAMPLE: usize = 3_000;
 const MAX_GROUPS: usize = 200;
-const WORDS_IN_A_NAME: usize = 10;
+const WORDS_IN_A_GROUP: usize = 10;
+const WORDS_IN_A_NAME: usize = 3;
 const MAX_REPRESENTATIVES: usize = 3;
 /// A group's words are spelt as this many of its most central documents spell them.
 const SPELLING_DOCUMENTS: usize = 50;
@@ -51,7 +52,7 @@ pub struct Grouping {
 pub struct Group {
     /// The words that most set it apart from the others, strongest first.
     pub words: Vec<String>,
-    /// Most central first.
+    /// Closest to the centroid first.
     pub members: Vec<Member>,
 }
 
@@ -60,11 +61,16 @@ pub struct Member {
     /// Its path or URL.
     pub name: String,
     pub title: String,
-    /// The cosine with its group's centroid.
-    pub centrality: f64,
     pub is_representative: bool,
     /// Where it is on a map that keeps like documents close, if it is in the sample.
     pub place: Option<[f32; 2]>,
+}
+
+impl Group {
+    /// Its first few words.
+    pub fn name(&self) -> String {
+        self.words[..self.words.len().min(WORDS_IN_A_NAME)].join(", ")
+    }
 }
 
 impl Grouping {
@@ -156,7 +162,7 @@ impl Collection<'_> {
     }
 
     fn words(&self, merits: &Vector, ranked: &[(usize, f64)]) -> Vec<String> {
-        let best: Vec<Term> = merits.top(WORDS_IN_A_NAME).iter().map(|each| each.0).collect();
+        let best: Vec<Term> = merits.top(WORDS_IN_A_GROUP).iter().map(|each| each.0).collect();
         let mut spellings = Spellings::default();
         for (row, _) in ranked.iter().take(SPELLING_DOCUMENTS) {
             let terms = self.readers.terms(&self.documents[self.distinct[*row].copies[0]].1);
@@ -168,13 +174,12 @@ impl Collection<'_> {
     fn members(&self, ranked: &[(usize, f64)]) -> Vec<Member> {
         let representatives = ranked.len().div_ceil(3).min(MAX_REPRESENTATIVES);
         let mut members = Vec::new();
-        for (rank, &(row, centrality)) in ranked.iter().enumerate() {
+        for (rank, &(row, _)) in ranked.iter().enumerate() {
             for (copy, &at) in self.distinct[row].copies.iter().enumerate() {
                 let (name, document) = &self.documents[at];
                 members.push(Member {
                     name: name.clone(),
                     title: document.title.clone(),
-                    centrality,
                     is_representative: rank < representatives && copy == 0,
                     place: self.places.get(row).copied().filter(|_| copy == 0),
                 });

@@ -58,7 +58,9 @@ impl Tally {
         let pages = self.pages as f64;
         match self.pages {
             0 => Some((0.0, [0.0; 2])),
-            _ if self.judged == self.pages => Some((self.entities as f64, [self.entities as f64; 2])),
+            _ if self.judged == self.pages => {
+                Some((self.entities as f64, [self.entities as f64; 2]))
+            }
             _ => self.share().map(|(share, ends)| (share * pages, ends.map(|end| end * pages))),
         }
     }
@@ -98,12 +100,15 @@ impl Audit {
 
     fn read(path: &Path) -> Result<Self> {
         let refuse = |problem| Error::in_file(path, problem);
-        let audit: Self = serde_json::from_slice(&files::read(path, 1 << 20)?).map_err(|error| {
-            refuse(format!("is damaged ({error}); `toolkit review` writes it again"))
-        })?;
+        let audit: Self =
+            serde_json::from_slice(&files::read(path, 1 << 20)?).map_err(|error| {
+                refuse(format!("is damaged ({error}); `toolkit review` writes it again"))
+            })?;
         match audit.version {
             VERSION => Ok(audit),
-            other => Err(refuse(format!("is in format {other}, not {VERSION}; upgrade the toolkit"))),
+            other => {
+                Err(refuse(format!("is in format {other}, not {VERSION}; upgrade the toolkit")))
+            }
         }
     }
 }
@@ -205,8 +210,13 @@ mod tests {
     use super::*;
 
     fn audit(sides: [(usize, usize, usize); 2]) -> Audit {
-        let [called_entities, rejected] = sides
-            .map(|(pages, judged, entities)| Tally { pages, drawn: judged, judged, entities, skipped: 0 });
+        let [called_entities, rejected] = sides.map(|(pages, judged, entities)| Tally {
+            pages,
+            drawn: judged,
+            judged,
+            entities,
+            skipped: 0,
+        });
         Audit { version: VERSION, seed: 0, drawn_from: String::new(), called_entities, rejected }
     }
 

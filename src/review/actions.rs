@@ -159,7 +159,8 @@ impl Review {
     /// lowest and the highest scores, other URL patterns, and the rest at even steps.
     fn samples(&self, index: usize, members: &[usize]) -> Vec<usize> {
         let items = &self.pages.items;
-        let at_steps = |count: usize| members.iter().copied().step_by(members.len().div_ceil(count));
+        let at_steps =
+            |count: usize| members.iter().copied().step_by(members.len().div_ceil(count));
         let classifier = lock(&self.advice).classifier.clone();
         let mut scored = match classifier {
             Some(model) => self.read_pages(&Vec::from_iter(at_steps(COMPARED)), |_, page| {

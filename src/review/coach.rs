@@ -105,7 +105,8 @@ impl<'a> Coach<'a> {
         let (mut labels, mut skipped) = (Vec::new(), Vec::new());
         {
             let folder = lock(&review.folder);
-            for (place, key) in self.pool.iter().map(|&at| &review.pages.items[at].key).enumerate() {
+            for (place, key) in self.pool.iter().map(|&at| &review.pages.items[at].key).enumerate()
+            {
                 labels.extend(folder.labels.of(key).map(|label| (place, label.is_entity)));
                 skipped.push(folder.labels.is_skipped(key));
             }

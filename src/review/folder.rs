@@ -38,7 +38,10 @@ impl Folder {
         let mut taken = [MANIFEST, TRUTH, MERGED, audit::FILE].into_iter();
         if let Some(name) = taken.find(|name| !journal.exists() && path.join(name).exists()) {
             let remedy = "move it away or, for a corpus, choose another --out";
-            return Err(Error::in_file(path, format!("has a {name} that is no review's; {remedy}")));
+            return Err(Error::in_file(
+                path,
+                format!("has a {name} that is no review's; {remedy}"),
+            ));
         }
         files::create_folder(path)?;
         // A file that is older than the journal only lags behind it; a newer one may have been edited.

@@ -178,7 +178,7 @@ mod tests {
 
     #[test]
     fn a_journal_cut_at_any_byte_keeps_its_whole_events_and_goes_on() {
-        let whole = include_bytes!("../../tests/fixtures/review-v1/review/journal.jsonl");
+        let whole = include_bytes!("../../tests/fixtures/review-v1/journal.jsonl");
         let folder = tempfile::tempdir().unwrap();
         for length in (0..whole.len()).step_by(11).chain([whole.len() - 1]) {
             fs::write(folder.path().join(FILE), &whole[..length]).unwrap();

@@ -75,7 +75,9 @@ impl Review {
     /// Gives warnings too.
     pub fn open(mut settings: Settings) -> Result<(Arc<Self>, Vec<String>)> {
         if settings.out.is_some() && Store::is_in(&settings.source) {
-            return Err(Error::input("a crawl keeps its labels in its own folder; leave out --out"));
+            return Err(Error::input(
+                "a crawl keeps its labels in its own folder; leave out --out",
+            ));
         }
         let mut warnings = Vec::new();
         let pages = Pages::open(&settings.source, &settings.options, &mut warnings)?;

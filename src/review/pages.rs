@@ -20,7 +20,10 @@ pub struct Pages {
 }
 
 pub enum Origin {
-    Crawl { crawl: Crawl, steps: Vec<Step> },
+    Crawl {
+        crawl: Crawl,
+        steps: Vec<Step>,
+    },
     /// An entry's label is the corpus's own, if it has one.
     Corpus(Vec<Entry>),
 }
@@ -51,7 +54,10 @@ impl Pages {
             false => of_corpus(source, options, warnings)?,
         };
         if items.is_empty() {
-            return Err(Error::in_file(source, "holds no saved page to show; crawl or import some"));
+            return Err(Error::in_file(
+                source,
+                "holds no saved page to show; crawl or import some",
+            ));
         }
         let mut pages = Self { origin, items, fingerprint: String::new() };
         pages.fingerprint = audit::fingerprint(pages.verdicts());
@@ -115,7 +121,12 @@ fn of_crawl(folder: &Path) -> Result<(Origin, Vec<Item>)> {
         site: site_of(&step.request.url),
         title: step.title.clone().unwrap_or_default(),
         verdict: has_verdicts.then_some(step.detected.is_some()),
-        score: step.detected.as_ref().map(|v| v.probability).or(step.probability).filter(|_| has_verdicts),
+        score: step
+            .detected
+            .as_ref()
+            .map(|v| v.probability)
+            .or(step.probability)
+            .filter(|_| has_verdicts),
     };
     let items = steps.iter().map(item).collect();
     Ok((Origin::Crawl { crawl, steps }, items))

@@ -42,7 +42,13 @@ impl Sample {
         }
         drawn.sort_unstable();
         let drawn = drawn.into_iter().map(|(.., page, side)| (page.to_owned(), side));
-        Self { seed, size, drawn_from: pages.fingerprint.clone(), population, pages: drawn.collect() }
+        Self {
+            seed,
+            size,
+            drawn_from: pages.fingerprint.clone(),
+            population,
+            pages: drawn.collect(),
+        }
     }
 
     pub fn next(&self, labels: &Labels) -> Option<&str> {

@@ -166,7 +166,8 @@ fn is_ours(headers: &HeaderMap, path: &str) -> bool {
     // A name that was rebound to our address still stands in Host. The port may be a tunnel's.
     let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
     let name = name.map_or(host, |(name, _)| name);
-    let is_loopback = ["127.0.0.1", "localhost", "[::1]"].iter().any(|n| name.eq_ignore_ascii_case(n));
+    let is_loopback =
+        ["127.0.0.1", "localhost", "[::1]"].iter().any(|n| name.eq_ignore_ascii_case(n));
     let is_own_origin = value("origin").is_none_or(|o| o.strip_prefix("http://") == Some(host));
     let is_own_site = value("sec-fetch-site").is_none_or(|s| matches!(s, "same-origin" | "none"));
     let is_link_to_us = path == "/" && value("sec-fetch-dest") == Some("document");

@@ -65,7 +65,7 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 }
 
 /// False, with a notice, if a test must be skipped for want of `program`. CI skips nothing.
-fn has(program: &str) -> bool {
+pub fn has(program: &str) -> bool {
     let is_there = Command::new(program).arg("--version").output().is_ok();
     if !is_there {
         assert!(std::env::var_os("CI").is_none(), "{program} is not on PATH");

@@ -121,3 +121,13 @@ fn synonyms_are_one_concept_and_do_not_chain() {
     assert_eq!(analyser.bag("wagons trolley"), analyser.bag("cars cart"));
     assert_ne!(analyser.term("car"), analyser.term("cart"));
 }
+
+#[test]
+#[ignore = "needs Snowball's Portuguese vocabulary: set STEMS to a file of word, tab, stem"]
+fn stems_agree_with_snowball() {
+    let file = std::fs::read_to_string(std::env::var("STEMS").unwrap()).unwrap();
+    let pairs = Vec::from_iter(file.lines().map(|line| line.split_once('\t').unwrap()));
+    let wrong = pairs.iter().filter(|(word, stem)| Language::Portuguese.stem(word) != *stem);
+    assert_eq!(wrong.count(), 0, "of {}", pairs.len());
+    assert!(!pairs.is_empty());
+}

@@ -3,9 +3,12 @@
 use std::fmt::Display;
 use std::path::Path;
 
+/// A result whose error is ready to show to a person.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// What went wrong. Its message gives the cause, then the remedy.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// Bad usage or input: exit code 2.
     #[error("{0}")]
@@ -36,6 +39,7 @@ impl Error {
         Self::Input(format!("{}, line {line}: {problem}", path.display()))
     }
 
+    /// The code with which `toolkit` exits on this error.
     pub fn exit_code(&self) -> u8 {
         match self {
             Self::ClosedOutput => 0,

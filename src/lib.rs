@@ -1,6 +1,11 @@
 //! Garimpo learns what an entity page looks like, measures that on sites it never saw, and steers
 //! a crawler to those pages in few requests.
+//!
+#![doc = include_str!("../docs/library.md")]
+#![warn(missing_docs)]
 
+mod api;
+#[doc(hidden)]
 pub mod cli;
 mod corpus;
 mod crawl;
@@ -25,4 +30,5 @@ mod seed;
 mod text;
 mod topic;
 
+pub use api::{Crawler, Entity, Found, Link, LinkId, Model, Page, Score, Strategy};
 pub use error::{Error, Result};

@@ -14,6 +14,9 @@ use crate::error::Result;
 
 /// Make a corpus from saved pages, URL lists, WARC files or a crawl, and check it
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolkit corpus import saved-pages --out corpus
+  toolkit corpus stats corpus")]
 pub struct Args {
     #[command(subcommand)]
     command: Command,

@@ -13,6 +13,9 @@ use crate::report::parquet;
 
 /// Write a corpus's feature vectors for Weka, scikit-learn or a data frame
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolkit features corpus --out pages.arff
+  toolkit features corpus --task link --out links.parquet")]
 pub struct Args {
     #[command(flatten)]
     corpus: CorpusArgs,

@@ -1,6 +1,7 @@
 //! The command line. Each subcommand parses, calls the library and prints.
 
 mod cluster;
+mod completions;
 mod corpus;
 mod crawl;
 mod demo;
@@ -26,8 +27,18 @@ use crate::error::Result;
 /// few requests.
 #[derive(Parser)]
 #[command(name = "toolkit", version, max_term_width = 100)]
+#[command(after_help = "Examples:
+  toolkit demo
+  toolkit crawl https://agency.example --out found
+  toolkit export found --out listings.csv
+  toolkit help crawl")]
 enum Command {
     Demo(demo::Args),
+    Crawl(Box<crawl::Args>),
+    Export(export::Args),
+    Review(review::Args),
+    Cluster(cluster::Args),
+    Fleet(Box<fleet::Args>),
     Corpus(corpus::Args),
     Split(split::Args),
     Features(features::Args),
@@ -36,19 +47,20 @@ enum Command {
     Predict(predict::Args),
     Fields(fields::Args),
     Eval(eval::Args),
-    Crawl(Box<crawl::Args>),
-    Cluster(cluster::Args),
-    Export(export::Args),
-    Review(review::Args),
-    Fleet(fleet::Args),
     Serve(serve::Args),
     Generate(generate::Args),
+    Completions(completions::Args),
 }
 
 /// Runs the subcommand that the process was started with.
 pub fn run() -> Result<()> {
     match Command::parse() {
         Command::Demo(args) => demo::run(args),
+        Command::Crawl(args) => crawl::run(*args),
+        Command::Export(args) => export::run(args),
+        Command::Review(args) => review::run(args),
+        Command::Cluster(args) => cluster::run(args),
+        Command::Fleet(args) => fleet::run(*args),
         Command::Corpus(args) => corpus::run(args),
         Command::Split(args) => split::run(args),
         Command::Features(args) => features::run(args),
@@ -57,12 +69,8 @@ pub fn run() -> Result<()> {
         Command::Predict(args) => predict::run(args),
         Command::Fields(args) => fields::run(args),
         Command::Eval(args) => eval::run(args),
-        Command::Crawl(args) => crawl::run(*args),
-        Command::Cluster(args) => cluster::run(args),
-        Command::Export(args) => export::run(args),
-        Command::Review(args) => review::run(args),
-        Command::Fleet(args) => fleet::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Generate(args) => generate::run(args),
+        Command::Completions(args) => completions::run(args),
     }
 }

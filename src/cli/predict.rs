@@ -9,6 +9,9 @@ const REASONS: usize = 8;
 
 /// Score pages with a model, and print `path,probability,label` as CSV
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolkit predict pages --model products
+  toolkit predict corpus --model cars.model --explain")]
 pub struct Args {
     #[command(flatten)]
     corpus: CorpusArgs,

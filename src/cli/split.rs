@@ -8,6 +8,9 @@ use crate::error::{Error, Result};
 
 /// Split a corpus for training and testing, never parting a site or a group
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolkit split corpus --out split.csv --test-fraction 0.4 --balance
+  toolkit split corpus --out folds.csv --folds 5")]
 pub struct Args {
     #[command(flatten)]
     corpus: CorpusArgs,

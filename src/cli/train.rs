@@ -11,6 +11,9 @@ use crate::model::{Model, Recipe, Recipes, Trained};
 
 /// Fit a page detector and a link classifier, and write them as one model file
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolkit train corpus --out cars.model
+  toolkit train corpus --features classic --learner simple-logistic --out thesis.model")]
 pub struct Args {
     #[command(flatten)]
     corpus: CorpusArgs,

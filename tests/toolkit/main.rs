@@ -11,6 +11,7 @@ mod fields;
 mod fleet;
 mod generate;
 mod labelling;
+mod library;
 mod mock;
 mod predict;
 mod rank;

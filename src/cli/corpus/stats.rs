@@ -10,6 +10,9 @@ use crate::report::Table;
 
 /// Show a corpus's sizes, balance and duplicates, and the signs of label leaks
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolkit corpus stats corpus
+  toolkit corpus stats corpus other-corpus --sites")]
 pub struct Args {
     #[command(flatten)]
     corpus: CorpusArgs,

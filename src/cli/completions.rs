@@ -1,0 +1,22 @@
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::{Command, terminal};
+use crate::error::Result;
+
+/// Print a script that completes commands and flags in a shell
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolkit completions bash > ~/.local/share/bash-completion/completions/toolkit
+  toolkit completions zsh > ~/.zfunc/_toolkit
+  toolkit completions fish > ~/.config/fish/completions/toolkit.fish")]
+pub struct Args {
+    /// The shell that will read the script
+    shell: Shell,
+}
+
+pub fn run(Args { shell }: Args) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "toolkit", &mut script);
+    terminal::print(String::from_utf8_lossy(&script))
+}

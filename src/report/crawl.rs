@@ -44,7 +44,7 @@ pub fn publish_visit(crawl: &Crawl) -> Result<(Comparison, PathBuf, Overview)> {
 
 /// Writes all the files of a crawl that has been measured, and gives the report's path.
 pub fn write(crawl: &Crawl, comparison: &Comparison, model: &str) -> Result<(PathBuf, Overview)> {
-    let overview = write_files(crawl)?;
+    let (overview, audit) = (write_files(crawl)?, super::audit::Section::of(crawl)?);
     files::write(&crawl.store.folder().join("sites.csv"), changes::sites_table(&overview).csv())?;
     for index in 0..crawl.runs.len() {
         // The crawl's own summary holds the compared runs too.
@@ -55,6 +55,7 @@ pub fn write(crawl: &Crawl, comparison: &Comparison, model: &str) -> Result<(Pat
             "model": model,
             "visit": overview.visit.number,
             "labels": if comparison.has_truth { "truth" } else { "detector" },
+            "audit": if index == 0 { audit.summary() } else { serde_json::Value::Null },
             "runs": crawl.runs[runs.clone()],
             "totals": runs.clone().map(|run| comparison.pooled(run)).collect::<Vec<_>>(),
             "sites": comparison.sites.iter().flat_map(|site| &site[runs.clone()]).collect::<Vec<_>>(),
@@ -65,6 +66,7 @@ pub fn write(crawl: &Crawl, comparison: &Comparison, model: &str) -> Result<(Pat
     if overview.visit.number > 1 {
         changes::add_changes(&mut document, &overview);
     }
+    audit.add_to(&mut document);
     add_comparison(&mut document, comparison);
     add_coverage(&mut document, comparison);
     document.heading("Settings");

@@ -17,7 +17,7 @@ pub fn title(flat: usize) -> String {
     format!("Apartamento com {} quartos à venda, {}", 1 + flat % 4, STREETS[flat % 7])
 }
 
-fn price(flat: usize) -> String {
+pub fn price(flat: usize) -> String {
     format!("R$ {}.000,00", 300 + 7 * flat)
 }
 

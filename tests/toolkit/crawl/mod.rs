@@ -1,9 +1,9 @@
 //! `toolkit crawl`, against loopback servers.
 
-mod agency;
+pub mod agency;
 mod compare;
 mod entities;
-mod resume;
+pub mod resume;
 mod scope;
 mod traps;
 
@@ -28,8 +28,17 @@ fn crawl(flags: &str, answer: impl Fn(&Hit) -> Reply + Send + Sync + 'static) ->
     (site, folder)
 }
 
-fn lines(folder: &Folder, name: &str) -> Vec<Value> {
+pub fn lines(folder: &Folder, name: &str) -> Vec<Value> {
     folder.read(name).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// A file of lines, without the times in them.
+pub fn timeless(folder: &Folder, name: &str) -> Vec<Value> {
+    let mut lines = lines(folder, name);
+    for line in lines.iter_mut().filter_map(Value::as_object_mut) {
+        line.retain(|key, _| !["first_seen", "last_seen", "at"].contains(&key.as_str()));
+    }
+    lines
 }
 
 /// The path and query of each line's `url`.

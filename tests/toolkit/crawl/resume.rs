@@ -10,7 +10,7 @@ use rand::{Rng, SeedableRng};
 use super::agency::Agency;
 use super::*;
 
-fn start(folder: &Folder, line: &str) -> Child {
+pub fn start(folder: &Folder, line: &str) -> Child {
     folder.command(line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
 }
 
@@ -21,7 +21,7 @@ fn slow(agency: Agency, pause: u64) -> Mock {
     })
 }
 
-fn wait_for_hits(site: &Mock, hits: usize, process: &mut Child) {
+pub fn wait_for_hits(site: &Mock, hits: usize, process: &mut Child) {
     while site.hits().len() < hits && process.try_wait().unwrap().is_none() {
         std::thread::sleep(Duration::from_micros(500));
     }
@@ -43,7 +43,7 @@ fn twenty_kills_give_the_crawl_that_an_unbroken_run_gives() {
     }
     broken.run(&line);
     for file in ["out/entities.jsonl", "out/pages.jsonl", "out/baseline/pages.jsonl"] {
-        assert_eq!(broken.read(file), unbroken.read(file), "{file}");
+        assert_eq!(timeless(&broken, file), timeless(&unbroken, file), "{file}");
     }
     assert!(site.pages().len() <= 2 * once + 20);
 }

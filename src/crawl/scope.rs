@@ -31,11 +31,14 @@ pub struct Scope {
     /// Regular expressions, searched for in the whole URL.
     pub include: Vec<String>,
     pub exclude: Vec<String>,
+    /// The start URLs that a search engine gave.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub found: Vec<Url>,
 }
 
 impl Default for Scope {
     fn default() -> Self {
-        Self { reach: Reach::Site, include: Vec::new(), exclude: Vec::new() }
+        Self { reach: Reach::Site, include: Vec::new(), exclude: Vec::new(), found: Vec::new() }
     }
 }
 
@@ -45,6 +48,7 @@ pub struct Bounds {
     /// What the outputs call the site.
     pub name: String,
     pub starts: Vec<Url>,
+    found: Vec<Url>,
     /// Where a site may be that only a link names.
     pub zone: Zone,
     /// Each start that differs in its reach. There are several only in a topic crawl.
@@ -77,7 +81,7 @@ impl Scope {
             all
         });
         let joined = joined.ok_or_else(|| Error::input("there is no start URL; give one"))?;
-        Ok(Bounds { name: Reach::Web.to_string(), ..joined })
+        Ok(Bounds { name: Reach::Web.to_string(), found: self.found.clone(), ..joined })
     }
 
     /// Groups start URLs by site, in the order given.
@@ -102,6 +106,7 @@ impl Scope {
                 sites.push(Bounds {
                     name,
                     starts: Vec::new(),
+                    found: Vec::new(),
                     zone,
                     homes,
                     reach,
@@ -144,7 +149,7 @@ impl Bounds {
 
     /// A start URL on this site that the user gave. Only such a site is trusted, and gets their headers.
     pub fn named_start(&self, site: &str) -> Option<&Url> {
-        self.starts.iter().find(|start| site_of(start) == site)
+        self.starts.iter().find(|start| site_of(start) == site && !self.found.contains(start))
     }
 
     /// The whole test for a sitemap, and for where a start URL redirects.

@@ -2,6 +2,12 @@
 
 pub mod cluster;
 pub mod documents;
+pub mod examples;
 mod profile;
+mod queries;
+mod reading;
+pub mod search;
 
-pub use profile::{Profile, Reading};
+pub use profile::{Example, Profile, weigh};
+pub use queries::{QUERY_TERMS, queries};
+pub use reading::{LinkWords, Reading};

@@ -31,7 +31,7 @@ named_enum! {
 }
 
 named_enum! {
-    /// A part of the `adaptive` method that can be left out, to measure what it earns.
+    /// A part of `adaptive` or of `topic` that can be left out, to measure what it earns.
     pub enum Part("part") {
         LinkModel = "link-model",
         Previews = "previews",
@@ -40,6 +40,10 @@ named_enum! {
         Reveals = "reveals",
         Pagers = "pagers",
         Copies = "copies",
+        Anchors = "anchors",
+        Context = "context",
+        Votes = "votes",
+        Feedback = "feedback",
     }
 }
 
@@ -73,9 +77,9 @@ pub fn new(run: &Run, site: &str, goal: &Goal) -> Box<dyn Strategy> {
         (StrategyName::Bfs, _) => Box::new(bfs::Bfs::default()),
         (StrategyName::Random, _) => Box::new(random::Random::new(rng)),
         (StrategyName::Soares, Goal::Topic(profile)) => {
-            Box::new(soares::Soares::new(profile.clone(), run))
+            Box::new(soares::Soares::new(profile.clone()))
         }
-        (_, Goal::Topic(profile)) => Box::new(topic::Topic::new(profile.clone(), run)),
+        (_, Goal::Topic(profile)) => Box::new(topic::Topic::new(profile.clone(), &run.without)),
         (StrategyName::Custom, Goal::Steered(_, make)) => make(site),
         (StrategyName::Andaluz, Goal::Entities(model) | Goal::Steered(model, _)) => {
             Box::new(andaluz::Andaluz::new(model.clone(), run.penalties.clone(), rng))

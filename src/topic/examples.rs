@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use url::Url;
+use url::{Position, Url};
 
 use super::Example;
 use super::documents::{self, Document};
@@ -38,6 +38,11 @@ pub fn as_url(like: &str) -> Option<Url> {
     // `notes.md` would be a domain of Moldova.
     let has_url_shape = like.contains("://") || like.starts_with("www.");
     parse_url(like).filter(|_| has_url_shape && !Path::new(like).exists())
+}
+
+/// The URL without a user's name and password, which do not belong in a report.
+pub fn name_of(url: &Url) -> String {
+    format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterQuery])
 }
 
 impl Gathered {
@@ -107,7 +112,7 @@ fn left_out(place: &str, why: &str) -> String {
 
 /// Fetches an example as a crawl would a page: by robots.txt, and at its site's pace.
 pub async fn fetch(client: &Client, start: &Url) -> Result<Example> {
-    let refuse = |why: String| Error::input(format!("the example {start} {why}"));
+    let refuse = |why: String| Error::input(format!("the example {} {why}", name_of(start)));
     let unfetched = |why: String| {
         refuse(format!("cannot be fetched: {why}; check the URL, or save it and give the file"))
     };
@@ -127,7 +132,7 @@ pub async fn fetch(client: &Client, start: &Url) -> Result<Example> {
             (_, Some(_)) => return Err(unfetched("it redirects too often".into())),
             (200..300, _) => {
                 let text = document(&response, &url).map_err(refuse)?.text;
-                return Ok(Example { name: start.to_string(), text });
+                return Ok(Example { name: name_of(start), text });
             }
             (status, _) => return Err(unfetched(format!("HTTP status {status}"))),
         }

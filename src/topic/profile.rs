@@ -11,6 +11,8 @@ use crate::text::{
 /// Between the raw count and its logarithm, which lets the passing mentions of a long page
 /// outweigh its subject.
 const COUNT_POWER: f32 = 0.8;
+/// IDF comes from the pages fetched, where the topic's own terms are common, so it is softened.
+const IDF_POWER: f32 = 0.7;
 /// How many times more a term counts when every example has it.
 const MAX_AGREEMENT: f32 = 5.0;
 /// The heaviest terms of the examples, which take in their synonyms.
@@ -38,7 +40,9 @@ pub struct Profile {
 
 /// The TF-IDF vector of a document.
 pub fn weigh(bag: &Bag, frequencies: &Frequencies) -> Vector {
-    let weight = |term, count: u32| (count as f32).powf(COUNT_POWER) * frequencies.idf(term);
+    let weight = |term, count: u32| {
+(count as f32).powf(COUNT_POWER) * frequencies.idf(term).powf(IDF_POWER)
+};
     bag.iter().map(|(term, count)| (term, weight(term, count))).collect()
 }
 

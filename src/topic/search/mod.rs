@@ -3,6 +3,8 @@
 mod engines;
 mod trust;
 
+use std::num::NonZeroUsize;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
@@ -15,7 +17,7 @@ use crate::error::{Error, Result};
 use crate::fetch::{Client, Response, Visit, Zone};
 use crate::page::site_of;
 
-pub const RESULTS: usize = 30;
+pub const RESULTS: NonZeroUsize = NonZeroUsize::new(30).unwrap();
 const MAX_PAGES_A_QUERY: usize = 20;
 const MAX_REDIRECTS: usize = 5;
 const MAX_ATTEMPTS: usize = 3;

@@ -6,23 +6,32 @@ use super::terminal;
 use crate::corpus::{Corpus, OpenOptions};
 use crate::crawl::{Limits, Run, StrategyName};
 use crate::error::{Error, Result};
+use crate::eval::crawl::Truth;
 use crate::experiment::{self, Experiment};
 use crate::features::FeatureSet;
 use crate::model::{Model, Recipes};
-use crate::sandbox::{self, CorpusRecipe};
+use crate::report::topic::{Published, Sources};
+use crate::sandbox::{self, CorpusRecipe, TopicalWeb};
+use crate::text::Language;
+use crate::topic::{Example, Profile};
 use crate::{files, report};
 
 const TRAINING_SITES: u32 = 30;
 const PAGES_A_SITE: u32 = 16;
 const CRAWLED_SITES: u32 = 4;
 const LISTINGS_A_SITE: u32 = 60;
+const TOPIC_REQUESTS: usize = 80;
 /// Marks a folder as the demo's own, which the next demo may replace.
 const MARKER: &str = "GENERATED.txt";
 const MARKER_TEXT: &str =
     "Made by `toolkit demo` from generated sites. The next demo here replaces it.\n";
 
-/// Run the whole chain on generated sites, offline: corpus, evaluation, model and compared crawl.
+/// Run the whole chain on generated sites, offline: corpus, evaluation, model, and compared crawls
+/// for entities and for a topic.
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolkit demo
+  toolkit demo --out tour --seed 7")]
 pub struct Args {
     /// The folder for all that the demo makes; an earlier demo there is replaced
     #[arg(long, value_name = "DIR", default_value = "garimpo-demo")]
@@ -36,23 +45,23 @@ pub fn run(Args { out, seed }: Args) -> Result<()> {
     clear(&out)?;
     let corpus_folder = out.join("generated-corpus");
     terminal::note(format_args!(
-        "1/4 generating labelled pages from {TRAINING_SITES} real-estate sites"
+        "1/5 generating labelled pages from {TRAINING_SITES} real-estate sites"
     ));
     let recipe = CorpusRecipe { seed, sites: TRAINING_SITES, pages: PAGES_A_SITE };
     sandbox::write_corpus(&corpus_folder, &recipe, &terminal::progress_bar())?;
 
-    terminal::note("2/4 comparing the learners on sites that they did not see");
+    terminal::note("2/5 comparing the learners on sites that they did not see");
     let study = Experiment::of(experiment::Run::new(vec![corpus_folder.clone()])?);
     let evaluation = study.run(&out.join("eval"), &terminal::progress_bar())?;
 
-    terminal::note("3/4 training and exporting a model");
+    terminal::note("3/5 training and exporting a model");
     let corpus = Corpus::open(&[corpus_folder], &OpenOptions::default())?;
     let model =
         Model::train(&corpus, &Recipes::best(FeatureSet::Rich), &terminal::progress_bar())?.model;
     model.save(&out.join("generated.model"))?;
 
     terminal::note(format_args!(
-        "4/4 crawling {CRAWLED_SITES} other generated sites on loopback, three ways"
+        "4/5 crawling {CRAWLED_SITES} other generated sites on loopback, three ways"
     ));
     let sites =
         sandbox::write_sites(&out.join("generated-sites"), seed, CRAWLED_SITES, LISTINGS_A_SITE)?;
@@ -71,21 +80,57 @@ pub fn run(Args { out, seed }: Args) -> Result<()> {
     )?;
     let (crawl_report, _) = report::crawl::write(&crawl, &comparison, "generated.model")?;
 
+    terminal::note("5/5 crawling generated articles for the topic of three examples, three ways");
+    let topic = crawl_topic(&out, seed)?;
+
     terminal::print(format_args!(
         "\n{}\nCrawls of {CRAWLED_SITES} unseen sites: requests to reach 50% and 90% of the entities\n{}\n\
+         Topic crawls of {TOPIC_REQUESTS} requests, from a page on another subject\n{}\n\
          All of this data is generated; the README has figures on real sites.\n\
-         Classifier report: {}\nCrawl report:      {}\n",
+         Classifier report: {}\nCrawl report:      {}\nTopic report:      {}\n",
         evaluation.tables,
         report::crawl::runs_table(&comparison).terminal(),
+        topic.runs.terminal(),
         evaluation.report.display(),
         crawl_report.display(),
+        topic.report.display(),
     ))
+}
+
+fn crawl_topic(out: &Path, seed: u64) -> Result<Published> {
+    let folder = out.join("generated-articles");
+    let web = TopicalWeb::start(&folder, seed)?;
+    let mut examples = Vec::new();
+    for (number, text) in (1..).zip(web.examples) {
+        let name = format!("{number}.txt");
+        files::write(&folder.join("examples").join(&name), &text)?;
+        examples.push(Example { name, text });
+    }
+    let profile = Arc::new(Profile::new(examples, Language::English, None));
+    let topic = Run { seed, ..Run::for_topic(StrategyName::Topic) };
+    let rivals = [("soares", StrategyName::Soares), ("baseline", StrategyName::Bfs)];
+    let rivals = rivals.map(|(name, strategy)| topic.rival(name, strategy));
+    let (runs, start) = ([topic].into_iter().chain(rivals).collect(), web.servers[0].start_url());
+    let crawl = experiment::crawl_topic(start, runs, TOPIC_REQUESTS, &profile, &out.join("topic"))?;
+    let mut truth = Truth::default();
+    truth.add(web.on_topic.into_iter().map(|url| (url.clone(), url)), None);
+    let sources = Sources { truth: Some(truth), ..Sources::default() };
+    report::topic::publish(&crawl, &profile, &sources, &terminal::progress_bar())
 }
 
 /// Removes what an earlier demo made, and refuses a folder whose like-named parts are someone else's.
 fn clear(out: &Path) -> Result<()> {
     let is_ours = fs::read_to_string(out.join(MARKER)).is_ok_and(|text| text == MARKER_TEXT);
-    let parts = ["generated-corpus", "generated-sites", "eval", "crawl", "generated.model", MARKER];
+    let parts = [
+        "generated-corpus",
+        "generated-sites",
+        "generated-articles",
+        "eval",
+        "crawl",
+        "topic",
+        "generated.model",
+        MARKER,
+    ];
     for part in parts.map(|name| out.join(name)).iter().filter(|part| part.exists()) {
         if !is_ours {
             return Err(Error::in_file(

@@ -6,6 +6,7 @@ use super::crawls::CrawlStudy;
 use super::labelling::LabellingStudy;
 use super::section::Section;
 use super::study::Study;
+use super::topics::{SynonymStudy, TopicStudy};
 use super::{Experiment, Floor, Run};
 use crate::corpus::{Column, OpenOptions};
 use crate::error::{Error, Result};
@@ -75,6 +76,9 @@ fn read_studies(top: &mut Section, root: Root) -> Result<Vec<Box<dyn Study>>> {
     let studies = [
         top.table("crawl", "sites", |section| CrawlStudy::read(section, root))?.map(boxed),
         top.table("labelling", "pools", |section| LabellingStudy::read(section, root))?.map(boxed),
+        top.table("topics", "site", |section| TopicStudy::read(section, root))?.map(boxed),
+        top.table("synonyms", "collections", |section| SynonymStudy::read(section, root))?
+            .map(boxed),
     ];
     Ok(studies.into_iter().flatten().collect())
 }
@@ -238,7 +242,7 @@ mod tests {
 
     #[test]
     fn the_project_s_own_experiments_are_valid() {
-        let paths = regex::Regex::new(r#""((?:pages|sites)/[^"]+|crawled|corpus|sites)""#).unwrap();
+        let paths = regex::Regex::new(r#""((?:pages|sites|topical)/[^"]+|crawled|corpus|sites)""#).unwrap();
         let data = tempfile::tempdir().unwrap();
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("experiments");
         let mut files: Vec<_> =

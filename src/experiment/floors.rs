@@ -8,12 +8,12 @@ use super::section::Section;
 use crate::error::{Error, Result};
 
 /// The lists of `metrics.json` that floors apply to.
-const LISTS: [&str; 4] = ["results", "crawls", "crawls_by_site", "labelling"];
+const LISTS: [&str; 5] = ["results", "crawls", "crawls_by_site", "labelling", "topics"];
 /// What tells a list's rows apart.
 const NAMES: [&str; 8] =
     ["run", "task", "features", "learner", "training_sites", "strategy", "labels", "site"];
 /// The figures of which more is better.
-const FIGURES: [&str; 12] = [
+const FIGURES: [&str; 13] = [
     "precision",
     "recall",
     "f1",
@@ -26,6 +26,7 @@ const FIGURES: [&str; 12] = [
     "harvest_to_90",
     "harvest_ratio",
     "raw_harvest_ratio",
+    "score",
 ];
 
 /// Holds every row that has these names to these least figures.

@@ -10,6 +10,7 @@ mod run;
 mod section;
 mod sites;
 mod study;
+mod topics;
 
 use std::path::{Path, PathBuf};
 
@@ -19,6 +20,7 @@ pub use file::{is_experiment, with_settings};
 pub use floors::Floor;
 pub use run::Run;
 pub use sites::crawl_sites;
+pub use topics::crawl_topic;
 
 use self::study::{Draft, Study};
 use crate::error::Result;

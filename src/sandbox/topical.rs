@@ -119,7 +119,12 @@ impl TopicalWeb {
                 let (subject, corner) = (number % SUBJECTS.len(), rng.gen_range(0..3));
                 let [first, second] = [(); 2].map(|()| word(subject, corner, rng));
                 let url = format!("{}{number}.html", server.start_url());
-                articles.push(Article { subject, corner, title: format!("{first} and {second}"), url });
+                articles.push(Article {
+                    subject,
+                    corner,
+                    title: format!("{first} and {second}"),
+                    url,
+                });
             }
             servers.push(server);
         }

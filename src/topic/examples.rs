@@ -128,7 +128,9 @@ pub async fn fetch(client: &Client, start: &Url) -> Result<Example> {
         }
         let response = answer.map_err(|failure| unfetched(failure.to_string()))?;
         match (response.status, response.redirect(&url)) {
-            (_, Some(next)) if redirects < MAX_REDIRECTS => (url, redirects) = (next, redirects + 1),
+            (_, Some(next)) if redirects < MAX_REDIRECTS => {
+                (url, redirects) = (next, redirects + 1)
+            }
             (_, Some(_)) => return Err(unfetched("it redirects too often".into())),
             (200..300, _) => {
                 let text = document(&response, &url).map_err(refuse)?.text;

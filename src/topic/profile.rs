@@ -40,9 +40,8 @@ pub struct Profile {
 
 /// The TF-IDF vector of a document.
 pub fn weigh(bag: &Bag, frequencies: &Frequencies) -> Vector {
-    let weight = |term, count: u32| {
-(count as f32).powf(COUNT_POWER) * frequencies.idf(term).powf(IDF_POWER)
-};
+    let weight =
+        |term, count: u32| (count as f32).powf(COUNT_POWER) * frequencies.idf(term).powf(IDF_POWER);
     bag.iter().map(|(term, count)| (term, weight(term, count))).collect()
 }
 

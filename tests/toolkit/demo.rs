@@ -27,6 +27,10 @@ fn the_demo_runs_the_whole_chain_and_its_learners_and_strategies_differ() {
         totals[0]["recall"].as_f64() > Some(0.95) && totals[0]["precision"].as_f64() > Some(0.9),
         "{totals}"
     );
+
+    let totals = folder.json("garimpo-demo/topic/summary.json")["totals"].take();
+    let [topic, soares, bfs] = [0, 1, 2].map(|run| totals[run]["harvest_ratio"].as_f64().unwrap());
+    assert!(topic > soares && soares > bfs && topic > 0.7, "{topic}, {soares}, {bfs}");
 }
 
 #[test]

@@ -44,7 +44,12 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
 
 impl Figures {
     /// A run's total, and then its sites, those with most requests first.
-    pub fn of(crawl: &Crawl, ranking: &Ranking, sources: &Sources, run: usize) -> (Self, Vec<Self>) {
+    pub fn of(
+        crawl: &Crawl,
+        ranking: &Ranking,
+        sources: &Sources,
+        run: usize,
+    ) -> (Self, Vec<Self>) {
         let summary = &crawl.summaries[0][run];
         let measure = |site: Option<String>, steps: &[&Step]| {
             let documents = steps.iter().filter(|step| is_document(step));
@@ -53,7 +58,8 @@ impl Figures {
             similarities.sort_by(|a, b| b.total_cmp(a));
             let on_topic = sources.truth.as_ref().map(|truth| {
                 let pages = steps.iter().filter(|step| step.probability.is_some());
-                BTreeSet::from_iter(pages.filter_map(|step| truth.entity(&step.request.url))).len()
+                BTreeSet::from_iter(pages.filter_map(|step| truth.entity_at(&step.request.url)))
+                    .len()
             });
             let mut failures = BTreeMap::new();
             for problem in steps.iter().filter_map(|step| step.problem.clone()) {

@@ -83,7 +83,9 @@ pub fn publish(
         document
             .heading("Read these first")
             .paragraph("The most similar document of each group that is close to the topic.")
-            .table("read-first", &documents_table(&ranking, &first));
+            .links(first.iter().map(|(step, _)| {
+                (step.title.as_deref().unwrap_or_default(), step.request.url.as_str())
+            }));
     }
     let best = &ranked[..ranked.len().min(LISTED)];
     document
@@ -217,7 +219,9 @@ fn add_crawl(document: &mut Document, ranking: &Ranking, totals: &[Figures], sit
     document.plot("mean-similarity", plots::mean_similarity(ranking, totals));
     document.paragraph(match totals.len() {
         1 => "`--compare-baseline` adds a breadth-first crawl to this plot.",
-        _ => "All strategies are measured with one IDF, from all the pages that any of them fetched.",
+        _ => {
+            "All strategies are measured with one IDF, from all the pages that any of them fetched."
+        }
     });
     let own = &totals[0];
     let reasons = own.drops.iter().flatten().chain(&own.failures);

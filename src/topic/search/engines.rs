@@ -84,9 +84,15 @@ impl Engine {
             (Kind::Searxng, 403) => {
                 return Err("refuses JSON (status 403); add `json` to `search.formats` in its settings.yml, or use another instance".into());
             }
-            (_, 429) => return Err("limits requests (status 429); try later, or with a longer --delay".into()),
+            (_, 429) => {
+                return Err(
+                    "limits requests (status 429); try later, or with a longer --delay".into()
+                );
+            }
             (_, 404) => None,
-            _ => return Err(format!("answers with status {status}; try later, or give start URLs")),
+            _ => {
+                return Err(format!("answers with status {status}; try later, or give start URLs"));
+            }
         };
         answer.ok_or_else(|| match self.kind {
             Kind::Searxng => "does not answer as SearXNG does; give the URL of its home page".into(),
@@ -102,7 +108,9 @@ impl Engine {
         let failed: Vec<_> = failed.filter_map(reason).collect();
         if results.is_empty() && !failed.is_empty() {
             let failed = quoted(&failed.join(", "));
-            return Err(format!("found nothing, and some of its own engines failed ({failed}); try later"));
+            return Err(format!(
+                "found nothing, and some of its own engines failed ({failed}); try later"
+            ));
         }
         // It never says that a page is the last: the next is then empty, or the same again.
         let page: usize = asked.first().and_then(|(_, page)| page.parse().ok()).unwrap_or(1);

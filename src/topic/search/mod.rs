@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
 
-pub use engines::{Engine, Kind};
 use engines::{Answer, Paging};
+pub use engines::{Engine, Kind};
 
 use crate::corpus::counted;
 use crate::error::{Error, Result};
@@ -156,7 +156,8 @@ impl Asker<'_> {
         let (mut attempts, mut redirects) = (1, 0);
         loop {
             let answer = self.visit.call(&url).await;
-            let may_pass = answer.as_ref().map_or_else(|f| f.is_transient(), Response::is_transient);
+            let may_pass =
+                answer.as_ref().map_or_else(|f| f.is_transient(), Response::is_transient);
             if may_pass && attempts < MAX_ATTEMPTS {
                 attempts += 1;
                 continue;

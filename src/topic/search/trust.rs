@@ -33,7 +33,8 @@ mod tests {
             "http://wiki.internal/d",
         ];
         let urls = |texts: &[&str]| Vec::from_iter(texts.iter().map(|t| Url::parse(t).unwrap()));
-        let cases: [(&str, &[&str], &[&str], &[&str]); 7] = [
+        type Urls<'a> = &'a [&'a str];
+        let cases: [(_, Urls, Urls, Urls); 7] = [
             (other, &[], &[local, private, public], &[public]),
             (other, &[], &[local], &[]),
             (private, &[], &[local, private, public], &[public]),

@@ -80,7 +80,8 @@ impl Topic {
     fn name_in(&self, url: &Url) -> Box<[Term]> {
         let segments = address::segments(url);
         let last = segments.iter().rev().map(|segment| address::without_ending(segment));
-        let mut name = last.take(2).find(|s| s.contains(char::is_alphabetic)).unwrap_or("").to_owned();
+        let mut name =
+            last.take(2).find(|s| s.contains(char::is_alphabetic)).unwrap_or("").to_owned();
         url.query_pairs().for_each(|(_, value)| name.extend([" ", &value]));
         self.profile.name_terms(&name)
     }
@@ -90,7 +91,8 @@ impl Topic {
         let mut targets = Vec::new();
         for (link, sighting) in links.iter().filter(|(link, _)| is_open(graph, *link)) {
             let places = sighting.positions.iter().rev().map(|&at| &reading.links[at]);
-            let richest = |words: &&LinkWords| (!words.context.is_empty(), !words.anchor.is_empty());
+            let richest =
+                |words: &&LinkWords| (!words.context.is_empty(), !words.anchor.is_empty());
             let candidate = &mut self.slots[*link].candidate;
             match places.max_by_key(richest) {
                 Some(words) => candidate.mention(words),
@@ -144,10 +146,11 @@ impl Topic {
     fn rank(&self, link: LinkId) -> i64 {
         let candidate = &self.slots[link].candidate;
         let yields = self.yields.get(&candidate.kind);
-        let surplus = yields.filter(|_| !self.without.contains(&Part::Learning)).map_or(
-            0.0,
-            |(sum, requests)| (sum - self.relevance.mean * requests) / (requests + YIELD_DOUBT),
-        );
+        let surplus = yields
+            .filter(|_| !self.without.contains(&Part::Learning))
+            .map_or(0.0, |(sum, requests)| {
+                (sum - self.relevance.mean * requests) / (requests + YIELD_DOUBT)
+            });
         let score = candidate.score(&self.relevance, &self.without) + YIELD * surplus;
         (f64::from(score) * 1e9) as i64
     }

@@ -1,8 +1,31 @@
-use crate::error::{Error, Result};
+use std::path::PathBuf;
 
+use super::terminal;
+use crate::corpus::counted;
+use crate::error::Result;
+use crate::export;
+
+/// Write a crawl's entities as a CSV, Parquet or SQLite table
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  toolkit export crawl --out listings.csv
+  toolkit export crawl --out listings.parquet
+  toolkit export crawl --out listings.sqlite")]
+pub struct Args {
+    /// The folder of a crawl, or its entities.jsonl
+    #[arg(value_name = "DIR")]
+    crawl: PathBuf,
+    /// A .csv or .parquet file, which is replaced, or a .sqlite file, which is updated by `id`
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+}
 
-pub fn run(_: Args) -> Result<()> {
-    Err(Error::input("not built yet"))
+pub fn run(args: Args) -> Result<()> {
+    let written = export::export(&args.crawl, &args.out)?;
+    let update = written.update.map_or_else(String::new, |update| {
+        format!(" ({} added, {} marked as gone)", update.added, update.gone)
+    });
+    let rows = counted(written.rows, "row");
+    terminal::note(format_args!("wrote {rows} to {}{update}", args.out.display()));
+    Ok(())
 }

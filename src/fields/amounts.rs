@@ -108,7 +108,11 @@ pub fn sums(text: &str) -> Vec<Money> {
         let (value, end) = multiplied(text, value, digits.end);
         let rest = text[end..].trim_start_matches([' ', ',', '.', '-', '–']);
         let gap = &text[end..text.len() - rest.len()];
-        let after = leading_sign(rest).filter(|_| !gap.ends_with("- ") || gap.starts_with(','));
+        let after = leading_sign(rest).filter(|_| {
+            gap.trim().is_empty()
+                || gap.starts_with([',', '.']) && gap.contains(['-', '–'])
+                || gap == ". " && !text[..end].ends_with(|c: char| c.is_ascii_digit())
+        });
         let after = after.map(|(sign, length)| (sign, text.len() - rest.len() + length));
         let is_code = |(sign, end): &(&str, usize)| text[..*end].ends_with(&sign.to_lowercase());
         if let Some((sign, start)) = trailing_sign(&text[claimed..digits.start]) {
@@ -185,7 +189,9 @@ pub fn trailing_sign(text: &str) -> Option<(&'static str, usize)> {
         let (rest, end) = text.split_at_checked(text.len().checked_sub(sign.len())?)?;
         let is_letter = |c: char| c.is_ascii_alphabetic();
         let fits = end.eq_ignore_ascii_case(sign)
-            && !(sign.starts_with(is_letter) && rest.ends_with(char::is_alphanumeric))
+            && !(sign.starts_with(is_letter)
+                && rest
+                    .ends_with(|c: char| c.is_alphanumeric() || c == '-' && !sign.contains('$')))
             && !ONLY_AFTER.contains(&sign)
             && (sign != "r" || written == text);
         if !fits {

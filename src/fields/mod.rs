@@ -20,7 +20,7 @@ impl Fields {
         let shown = text::read(&content, is_property);
         let mut readings = declarations.read(is_property);
         for (source, declared) in &mut readings {
-            declared.give_way_to(&shown, is_property);
+            declared.give_way_to(&shown, &content, is_property);
             // It is written for social networks, with slogans, so the heading is the better title.
             if *source == Source::OpenGraph && content.heading.is_some() && shown.title.is_some() {
                 declared.title = None;
@@ -28,7 +28,10 @@ impl Fields {
         }
         readings.push((Source::Text, shown));
         let mut fields = Self::merged(&readings);
-        if is_property && fields.reference.is_none() && let Some(&source) = fields.sources.get("sku") {
+        if is_property
+            && fields.reference.is_none()
+            && let Some(&source) = fields.sources.get("sku")
+        {
             fields.reference = fields.sku.clone();
             fields.sources.insert("reference".into(), source);
         }
@@ -49,24 +52,32 @@ impl Fields {
     }
 
     /// Drops declared values that the page's text shows to be a template's mistake.
-    fn give_way_to(&mut self, shown: &Self, is_property: bool) {
+    fn give_way_to(&mut self, shown: &Self, content: &Content, is_property: bool) {
         if let Some(price) = self.price.filter(|price| Some(*price) != shown.price) {
-            let is_nines = price >= 9_999_999.0 && price.to_string().bytes().all(|b| b"9.".contains(&b));
+            let is_nines =
+                price >= 9_999_999.0 && price.to_string().bytes().all(|b| b"9.".contains(&b));
             let is_token = price <= 0.01 || price <= 1.0 && (is_property || shown.price.is_some());
             // Cents given as units, or `450.000` given as a JSON number.
             let is_scaled = shown.price.is_some_and(|shown| {
                 [100.0, 0.001].iter().any(|scale| (price / shown / scale - 1.0).abs() < 1e-9)
             });
-            if is_nines || is_token || is_scaled {
+            let is_old =
+                shown.price.is_some_and(|now| now < price) && text::is_former(content, price);
+            if is_nines || is_token || is_scaled || is_old {
                 self.price = None;
             }
         }
         // Templates go on declaring `InStock` under a notice of sale.
-        if shown.has_ended() || shown.availability == Some(Availability::Reserved) && !self.has_ended() {
+        if shown.has_ended()
+            || shown.availability == Some(Availability::Reserved) && !self.has_ended()
+        {
             self.availability = None;
         }
         // And many call every offer a sale.
-        if shown.transaction == Some(Transaction::Rent) && (self.price.is_none() || self.price == shown.price) && self.transaction == Some(Transaction::Sale) {
+        if shown.transaction == Some(Transaction::Rent)
+            && (self.price.is_none() || self.price == shown.price)
+            && self.transaction == Some(Transaction::Sale)
+        {
             self.transaction = None;
         }
     }

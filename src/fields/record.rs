@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use url::Url;
 
 use crate::names::named_enum;
+use crate::page::is_picture;
 
 named_enum! {
     pub enum Source("source") {
@@ -97,10 +99,20 @@ impl Fields {
         filled.map(|(name, _)| name).collect()
     }
 
-    /// The fields whose values differ. The same value from another source is no change.
+    /// The fields whose values differ. The same value from another source is no change, and nor
+    /// is the same picture under another query, which holds a signature or a cache's stamp.
     pub fn changed(&self, older: &Self) -> Vec<&'static str> {
         let pairs = self.values().into_iter().zip(older.values());
-        pairs.filter(|(new, old)| new != old).map(|((name, _), _)| name).collect()
+        let is_same_picture =
+            self.picture_file().is_some() && self.picture_file() == older.picture_file();
+        let names = pairs.filter(|(new, old)| new != old).map(|((name, _), _)| name);
+        names.filter(|name| !(*name == "image" && is_same_picture)).collect()
+    }
+
+    fn picture_file(&self) -> Option<Url> {
+        let mut url = Url::parse(self.image.as_ref()?).ok().filter(is_picture)?;
+        url.set_query(None);
+        Some(url)
     }
 
     /// Whether the page says that its advert has ended. Being out of stock is not the end.

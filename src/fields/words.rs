@@ -72,7 +72,8 @@ pub fn bare(text: &str) -> &str {
 
 pub fn word_count(text: &str) -> usize {
     // Scripts without spaces have about a word to every two characters.
-    let unspaced = text.chars().filter(|c| ('\u{3040}'..='\u{9fff}').contains(c)).count();
+    let is_unspaced = |c: &char| ('\u{3040}'..='\u{9fff}').contains(c);
+    let unspaced = if text.is_ascii() { 0 } else { text.chars().filter(is_unspaced).count() };
     let is_word = |word: &&str| word.contains(|c: char| c.is_alphabetic() && c < '\u{3040}');
     text.split(' ').filter(is_word).count() + unspaced.div_ceil(2)
 }

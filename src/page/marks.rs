@@ -57,8 +57,8 @@ impl Marker {
     /// `at` is the element's index, if it is in the body.
     pub fn open(&mut self, node: NodeRef<Node>, element: &node::Element, at: Option<usize>) {
         let tag = &element.name.local;
-        let mut is_struck = matches!(*tag, local_name!("s") | local_name!("del"))
-            || *tag == local_name!("strike");
+        let mut is_struck =
+            matches!(*tag, local_name!("s") | local_name!("del")) || *tag == local_name!("strike");
         let (mut is_hidden, mut is_item) = (false, false);
         for (name, value) in &element.attrs {
             match name.local {

@@ -1,4 +1,4 @@
-//! A feature matrix as a Parquet table.
+//! Parquet tables.
 
 use std::path::Path;
 
@@ -37,6 +37,10 @@ pub fn write(path: &Path, entries: &[&Entry], names: &[String], x: &Matrix) -> R
         cells.iter().for_each(|&(row, value)| values[row as usize] = value);
         columns.push(Column::new(name.into(), values));
     }
+    write_columns(path, columns)
+}
+
+pub fn write_columns(path: &Path, columns: Vec<Column>) -> Result<()> {
     let mut frame =
         DataFrame::new_infer_height(columns).map_err(|why| Error::in_file(path, why))?;
     files::write_with(path, |file| {

@@ -12,7 +12,8 @@ pub fn read(page: &Page) -> Vec<Value> {
         let block = block[start..].trim_start_matches("[CDATA[");
         let block = &block[block.find(['{', '[']).unwrap_or(0)..];
         let mended = mended(block);
-        values.extend(serde_json::Deserializer::from_str(&mended).into_iter().map_while(Result::ok));
+        values
+            .extend(serde_json::Deserializer::from_str(&mended).into_iter().map_while(Result::ok));
     }
     values
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::fields::text::{Content, Standing};
+use crate::fields::text::{Content, OLD_NAMES, Standing};
 
 const MAX_ITEMS: usize = 5_000;
 const MAX_DEPTH: usize = 12;
@@ -21,12 +21,16 @@ pub fn read(content: &Content) -> Vec<Value> {
     // Properties come after their owner, so going backwards finishes them first.
     for (at, item) in items.iter().enumerate().rev().filter(|(at, _)| depths[*at] <= MAX_DEPTH) {
         let state = item.element.map(|element| content.standings[element]).unwrap_or_default();
-        if state.standing != Standing::Own || state.is_struck {
+        let is_old = item.property.as_deref() == Some("price")
+            && item.value.is_none()
+            && item.element.is_some_and(|element| content.is_named(element, &OLD_NAMES));
+        if state.standing != Standing::Own || state.is_struck || is_old {
             continue;
         }
         let value = match (&item.kind, &item.value, item.element) {
             (Some(kind), _, _) => {
-                objects[at].insert("@type".into(), json!(kind.split_whitespace().collect::<Vec<_>>()));
+                objects[at]
+                    .insert("@type".into(), json!(kind.split_whitespace().collect::<Vec<_>>()));
                 Value::Object(std::mem::take(&mut objects[at]))
             }
             (None, Some(value), _) => json!(value),

@@ -16,14 +16,19 @@ static NOT_THE_PRICE: Words = Words::new(
 
 pub fn read(subject: &Subject, content: &Content, is_property: bool) -> Fields {
     let nodes = &subject.nodes;
-    let text = |names: &[&str]| names.iter().find_map(|name| nodes.iter().find_map(|node| text_in(node, name)));
+    let text = |names: &[&str]| {
+        names.iter().find_map(|name| nodes.iter().find_map(|node| text_in(node, name)))
+    };
     let every = |name| nodes.iter().flat_map(move |node| all(node, name));
     let offer = nodes.iter().enumerate().find_map(|(at, node)| Some((at, price(node)?)));
     let mut fields = Fields {
         title: nodes.iter().filter(|node| is_thing(node)).find_map(|node| text_in(node, "name")),
         price: offer.and_then(|(_, price)| number(price)),
         currency: offer.and_then(|(at, price)| {
-            let named = nodes[at..].iter().chain(nodes).find_map(|node| all(node, "priceCurrency").find_map(Value::as_str));
+            let named = nodes[at..]
+                .iter()
+                .chain(nodes)
+                .find_map(|node| all(node, "priceCurrency").find_map(Value::as_str));
             let mut written = named.into_iter().chain(price.as_str());
             written.find_map(|written| values::currency(written.trim(), content))
         }),
@@ -31,7 +36,7 @@ pub fn read(subject: &Subject, content: &Content, is_property: bool) -> Fields {
             let mut urls = all(image, "contentUrl").chain(all(image, "url")).chain([image]);
             values::picture(urls.find_map(Value::as_str)?, content.page)
         }),
-        sku: text(&["sku"]).filter(|sku| sku != "0"),
+        sku: text(&["sku"]).filter(|sku| !matches!(&**sku, "0" | "1")),
         availability: availability(every("availability"), is_property),
         ..Fields::default()
     };
@@ -43,7 +48,8 @@ pub fn read(subject: &Subject, content: &Content, is_property: bool) -> Fields {
         let bedrooms = every("numberOfBedrooms").find_map(number);
         fields.bedrooms = bedrooms.filter(|n| n.fract() == 0.0 && *n < 1e3).map(|n| n as u32);
         fields.address = every("address").find_map(address);
-        fields.reference = text(&["identifier", "productID"]).filter(|id| id.len() <= 40 && !id.contains("//"));
+        fields.reference =
+            text(&["identifier", "productID"]).filter(|id| id.len() <= 40 && !id.contains("//"));
     }
     fields
 }
@@ -51,23 +57,33 @@ pub fn read(subject: &Subject, content: &Content, is_property: bool) -> Fields {
 fn price(node: &Value) -> Option<&Value> {
     let is_specification = has_type(node, &["PriceSpecification", "UnitPriceSpecification"]);
     let name = is_specification.then_some("name");
-    let mut kinds = ["priceType", "priceComponentType"].into_iter().chain(name).filter_map(|key| text_in(node, key));
+    let mut kinds = ["priceType", "priceComponentType"]
+        .into_iter()
+        .chain(name)
+        .filter_map(|key| text_in(node, key));
     let is_per_area = unit(node).is_some();
     if is_per_area || kinds.any(|kind| NOT_THE_PRICE.are_in(&plain(last_part(&kind)))) {
         return None;
     }
-    ["price", "lowPrice", "minPrice"].into_iter().flat_map(|name| all(node, name)).find(|price| number(price).is_some())
+    ["price", "lowPrice", "minPrice"]
+        .into_iter()
+        .flat_map(|name| all(node, name))
+        .find(|price| number(price).is_some())
 }
 
 /// A product is in stock while any of its variants is.
-fn availability<'a>(terms: impl Iterator<Item = &'a Value>, is_property: bool) -> Option<Availability> {
+fn availability<'a>(
+    terms: impl Iterator<Item = &'a Value>,
+    is_property: bool,
+) -> Option<Availability> {
     let terms = terms.filter_map(|term| term.as_str().or_else(|| term.get("@id")?.as_str()));
     let states: Vec<_> = terms.filter_map(|term| values::availability(term, is_property)).collect();
     Availability::ALL.iter().copied().find(|state| states.contains(state))
 }
 
 fn transaction(node: &Value) -> Option<Transaction> {
-    let function = text_in(node, "businessFunction").map(|term| last_part(&term).to_ascii_lowercase());
+    let function =
+        text_in(node, "businessFunction").map(|term| last_part(&term).to_ascii_lowercase());
     if has_type(node, &["RentAction", "OfferForLease"]) || function.as_deref() == Some("leaseout") {
         Some(Transaction::Rent)
     } else {
@@ -77,7 +93,11 @@ fn transaction(node: &Value) -> Option<Transaction> {
 }
 
 fn area(size: &Value) -> Option<(f64, AreaUnit)> {
-    let written = || amounts::area_unit_in(plain(&text_of(size)?).trim_start_matches(|c: char| !c.is_alphabetic()));
+    let written = || {
+        amounts::area_unit_in(
+            plain(&text_of(size)?).trim_start_matches(|c: char| !c.is_alphabetic()),
+        )
+    };
     let value = all(size, "value").chain([size]).find_map(number)?;
     Some((value, unit(size).or_else(written)?))
 }

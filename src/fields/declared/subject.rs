@@ -59,7 +59,10 @@ impl Subject {
                 (claim(&nodes, content), nodes)
             })
             .collect();
-        let best = things.iter().map(|thing| thing.0).fold(Claim::Another, |a, b| if b > a { b } else { a });
+        let best = things
+            .iter()
+            .map(|thing| thing.0)
+            .fold(Claim::Another, |a, b| if b > a { b } else { a });
         let name = |nodes: &[&Value]| nodes.iter().find_map(|node| text_in(node, "name"));
         let names: Vec<_> = things.iter().filter(|t| t.0 == best).map(|t| name(&t.1)).collect();
         let prices: Vec<_> = (things.iter().filter(|thing| thing.0 == Claim::Unknown))
@@ -68,8 +71,13 @@ impl Subject {
         things.retain(|(claim, nodes)| match claim {
             Claim::Another => false,
             // A bare place is the agency's as often as not, and bare offers must agree.
-            Claim::Unknown => !has_type(nodes[0], &["Place"]) && prices.iter().all(|p| *p == prices[0]),
-            Claim::LikeName => best == Claim::LikeName && names.iter().all(|name| *name == names[0]) || best > Claim::LikeName && is_own_text(nodes, content),
+            Claim::Unknown => {
+                !has_type(nodes[0], &["Place"]) && prices.iter().all(|p| *p == prices[0])
+            }
+            Claim::LikeName => {
+                best == Claim::LikeName && names.iter().all(|name| *name == names[0])
+                    || best > Claim::LikeName && is_own_text(nodes, content)
+            }
             Claim::SameName | Claim::SameUrl => true,
         });
         things.sort_by(|a, b| b.0.partial_cmp(&a.0).unwrap_or(std::cmp::Ordering::Equal));
@@ -91,7 +99,11 @@ pub fn is_thing(node: &Value) -> bool {
 fn entities_in<'a>(node: &'a Value, graph: &[&'a Value], depth: usize) -> Vec<&'a Value> {
     if has_type(node, SELLERS) && !is_thing(node) || depth > 2 {
         Vec::new()
-    } else if is_thing(node) || has_type(node, TERMS) || has_type(node, &["Place"]) || all(node, "offers").next().is_some() {
+    } else if is_thing(node)
+        || has_type(node, TERMS)
+        || has_type(node, &["Place"])
+        || all(node, "offers").next().is_some()
+    {
         vec![node]
     } else {
         let inner = all(node, "mainEntity").take(10).map(|inner| referent(inner, graph));
@@ -113,7 +125,12 @@ fn gather<'a>(
     }
     nodes.push(node);
     // Of a product's variants, the one at this URL comes first.
-    let mut parts: Vec<_> = PARTS.iter().chain(&["hasVariant"]).flat_map(|name| all(node, name)).take(MAX_NODES).collect();
+    let mut parts: Vec<_> = PARTS
+        .iter()
+        .chain(&["hasVariant"])
+        .flat_map(|name| all(node, name))
+        .take(MAX_NODES)
+        .collect();
     let own = content.page.url.as_ref().filter(|url| url.query().is_some());
     parts.sort_by_cached_key(|part| {
         let mut urls = all(part, "offers").chain([*part]).filter_map(|node| url_of(node, content));
@@ -128,16 +145,20 @@ fn gather<'a>(
 fn referent<'a>(node: &'a Value, graph: &[&'a Value]) -> &'a Value {
     let size = |node: &Value| node.as_object().map_or(0, |fields| fields.len());
     let id = node.get("@id").filter(|_| size(node) <= 2);
-    let full = id.and_then(|id| graph.iter().find(|n| n.get("@id") == Some(id) && size(n) > size(node)));
+    let full =
+        id.and_then(|id| graph.iter().find(|n| n.get("@id") == Some(id) && size(n) > size(node)));
     full.unwrap_or(&node)
 }
 
 /// A copy of the node's own properties, without its parts.
 fn with_references(node: &Value, graph: &[&Value]) -> Value {
     let own = node.as_object().into_iter().flatten().filter(|(name, _)| {
-        !PARTS.contains(&name.as_str()) && !matches!(name.as_str(), "hasVariant" | "review" | "description")
+        !PARTS.contains(&name.as_str())
+            && !matches!(name.as_str(), "hasVariant" | "review" | "description")
     });
-    let filled = |value: &Value| each(value).iter().take(20).map(|one| referent(one, graph).clone()).collect();
+    let filled = |value: &Value| {
+        each(value).iter().take(20).map(|one| referent(one, graph).clone()).collect()
+    };
     Value::Object(own.map(|(name, value)| (name.clone(), filled(value))).collect())
 }
 
@@ -148,11 +169,13 @@ fn url_of(node: &Value, content: &Content) -> Option<url::Url> {
 fn claim(nodes: &[&Value], content: &Content) -> Claim {
     let page = content.page;
     let own = [&page.url, &page.declared.canonical, &page.declared.og_url];
-    let path = |url: &url::Url| url.path().trim_end_matches("index.html").trim_end_matches('/').to_owned();
+    let path =
+        |url: &url::Url| url.path().trim_end_matches("index.html").trim_end_matches('/').to_owned();
     let is_own = |url: &url::Url| {
         own.into_iter().flatten().any(|own| {
             let is_home = path(url).is_empty() && url.query().is_none();
-            let agrees = |(key, value)| own.query_pairs().all(|pair| pair.0 != key || pair.1 == value);
+            let agrees =
+                |(key, value)| own.query_pairs().all(|pair| pair.0 != key || pair.1 == value);
             path(own) == path(url) && !is_home && url.query_pairs().all(agrees)
         })
     };
@@ -161,7 +184,8 @@ fn claim(nodes: &[&Value], content: &Content) -> Claim {
     let name = named.filter_map(|(_, node)| text_in(node, "name")).next().map(|name| plain(&name));
     let likeness = name.as_ref().map(|name| {
         let heading = content.heading_text();
-        [&*heading, longest_part(&content.title)].map(|own| (share_in(name, own), share_in(own, name)))
+        [&*heading, longest_part(&content.title)]
+            .map(|own| (share_in(name, own), share_in(own, name)))
     });
     let is_same = likeness.is_some_and(|all| all.iter().any(|(a, b)| a.min(*b) >= 0.99));
     let is_like = likeness.is_some_and(|all| all.iter().any(|(a, b)| a.max(*b) >= 0.6));
@@ -184,6 +208,7 @@ fn is_own_text(nodes: &[&Value], content: &Content) -> bool {
     let name = nodes.iter().find_map(|node| text_in(node, "name")).map(|name| plain(&name));
     name.is_some_and(|name| {
         let mut cells = content.cells.iter().filter(|cell| !cell.is_link);
-        name.len() >= 25 && (content.title.contains(&name) || cells.any(|cell| cell.text.contains(&name)))
+        name.len() >= 25
+            && (content.title.contains(&name) || cells.any(|cell| cell.text.contains(&name)))
     })
 }

@@ -46,8 +46,10 @@ pub fn cleaned(text: &str) -> Option<String> {
     let has_markup = text.contains('&') && text.contains(';') || text.contains("</");
     let parsed = has_markup.then(|| Page::parse_as(text.as_bytes(), encoding_rs::UTF_8, None).ok());
     let text = parsed.as_ref().and_then(Option::as_ref).map_or(text, |page| &page.text);
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let is_blank = ["null", "none", "undefined", "n/a"].iter().any(|no| text.eq_ignore_ascii_case(no));
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+    let text = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    let is_blank =
+        ["null", "none", "undefined", "n/a"].iter().any(|no| text.eq_ignore_ascii_case(no));
     (!is_blank && text.contains(char::is_alphanumeric) && !text.contains("{{")).then_some(text)
 }
 
@@ -77,7 +79,11 @@ pub fn currency(written: &str, content: &Content) -> Option<String> {
 
 pub fn availability(term: &str, is_property: bool) -> Option<Availability> {
     Some(match &*last_part(term).to_ascii_lowercase().replace([' ', '_', '-'], "") {
-        "instock" | "instoreonly" | "onlineonly" | "limitedavailability" | "madetoorder"
+        "instock"
+        | "instoreonly"
+        | "onlineonly"
+        | "limitedavailability"
+        | "madetoorder"
         | "availablefororder" => Availability::InStock,
         "soldout" | "sold" if is_property => Availability::Sold,
         "soldout" | "outofstock" | "oos" | "backorder" => Availability::OutOfStock,

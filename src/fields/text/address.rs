@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::content::{Cell, Content, names_of};
 use crate::fields::amounts;
-use crate::fields::words::{Words, bare, word_count};
+use crate::fields::words::{Words, bare, plain, word_count};
 
 /// How many cells from the heading an address may stand, with a label and without.
 const LABELLED_REACH: usize = 150;
@@ -26,7 +26,7 @@ static AGENCY_NAMES: Words = Words::new(
      anunciante, advertiser, seller, makelaar, anbieter, branch",
 );
 static NO_PLACE: Words = Words::new(
-    "map, mapa, karte, kaart, contact, request, ask, consulte, view, ver, email, e-mail, @, \
+    "map, maps, googlemaps, mapa, karte, kaart, contact, request, ask, consulte, view, ver, email, e-mail, @, \
      creci, tel, telefone, phone, whatsapp, nao informado, anbieter, aanvraag",
 );
 static STREET: LazyLock<Regex> = LazyLock::new(|| {
@@ -75,7 +75,8 @@ fn is_fit(content: &Content, cell: &Cell) -> bool {
         let minor = content.lineage(cell.element).take_while(|&up| {
             up > 0 && content.heading.is_none_or(|heading| !content.holds(up, heading))
         });
-        let is_in_frame = STREET.is_match(value) && content.frame.contains(value);
+        let is_in_frame =
+            STREET.is_match(value) && content.frame.iter().any(|run| plain(run).contains(value));
         is_in_frame && !content.title.contains(value)
             || minor.take(6).any(|up| AGENCY_NAMES.are_in(&names_of(content.page, up)))
     };
@@ -96,17 +97,29 @@ fn whole(content: &Content, at: usize) -> String {
     for pair in content.cells[at..].windows(2).take(4) {
         let [last, next] = pair else { break };
         let shared = &content.page.elements[content.common(first, next)];
-        let is_one_block = content.page.text[shared.text.clone()].trim_start().starts_with(&first.written)
-            && shared.text.len() <= 120
-            && !content.heading_cells.contains(&at)
-            && !matches!(&*shared.tag, "ul" | "dl" | "tr" | "tbody");
+        let is_one_block =
+            content.page.text[shared.text.clone()].trim_start().starts_with(&first.written)
+                && shared.text.len() <= 120
+                && !content.heading_cells.contains(&at)
+                && !matches!(&*shared.tag, "ul" | "dl" | "tr" | "tbody");
         let is_open = last.text.ends_with([',', '-']) || next.text.starts_with([',', '-', '/']);
         let is_place = is_fit(content, next) && !next.is_link && !next.text.contains(':');
-        let has_postcode = next.text.split(' ').any(|word| word.len() >= 4 && amounts::starts_with_digit(word));
-        if !(is_place && (is_open || is_one_block && (has_postcode || next.element == last.element || !next.text.is_ascii()))) {
+        let has_postcode =
+            next.text.split(' ').any(|word| word.len() >= 4 && amounts::starts_with_digit(word));
+        if !(is_place
+            && (is_open
+                || is_one_block
+                    && (has_postcode || next.element == last.element || !next.text.is_ascii())))
+        {
             break;
         }
-        address.push_str(if next.text.starts_with(',') { "" } else if is_open { " " } else { ", " });
+        address.push_str(if next.text.starts_with(',') {
+            ""
+        } else if is_open {
+            " "
+        } else {
+            ", "
+        });
         address.push_str(&next.written);
     }
     address

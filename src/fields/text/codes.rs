@@ -27,8 +27,9 @@ pub fn read(content: &Content, labels: &Words) -> Option<String> {
             return None;
         }
         let labelled = || content.label(at).filter(|label| labels.are_all_of(&label.text));
-        after_label(&cell.written, &cell.text, labels)
-            .or_else(|| code(&cell.written).filter(|_| !cell.written.contains(' ') && labelled().is_some()))
+        after_label(&cell.written, &cell.text, labels).or_else(|| {
+            code(&cell.written).filter(|_| !cell.written.contains(' ') && labelled().is_some())
+        })
     };
     let in_title = || after_label(&content.page.title, &content.title, labels);
     content.near(REACH).into_iter().find_map(in_cell).or_else(in_title)
@@ -41,8 +42,16 @@ fn after_label(written: &str, folded: &str, labels: &Words) -> Option<String> {
             return None;
         }
         let rest = folded[label.end..].trim_start_matches([' ', '.', ':', '#', '-', '°', '®']);
-        let rest = ["no ", "no. ", "no: "].iter().find_map(|no| rest.strip_prefix(no)).unwrap_or(rest);
+        let rest =
+            ["no ", "no. ", "no: "].iter().find_map(|no| rest.strip_prefix(no)).unwrap_or(rest);
         let found = code(rest)?;
+        // A code in groups, as `26 013 033`, would be cut short.
+        if rest.get(found.len()..).is_some_and(|more| {
+            is_digits(&found)
+                && more.split(' ').nth(1).is_some_and(|next| next.len() == 3 && is_digits(next))
+        }) {
+            return None;
+        }
         // Folding moves offsets, so the code is looked up again as it was written.
         let mut words = written.split([' ', ':', '#', '(']).flat_map(|word| {
             [Some(word), word.split_once('.').map(|(_, rest)| rest)].into_iter().flatten()
@@ -51,11 +60,16 @@ fn after_label(written: &str, folded: &str, labels: &Words) -> Option<String> {
     })
 }
 
+fn is_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 /// The code that `text` starts with: letters, digits and a few marks, with at least one digit.
 fn code(text: &str) -> Option<String> {
     let text = text.trim_start_matches('#');
     let is_part = |c: char| c.is_ascii_alphanumeric() || "-_./".contains(c);
-    let code = text[..text.find(|c| !is_part(c)).unwrap_or(text.len())].trim_end_matches(['.', '-', '/']);
+    let code =
+        text[..text.find(|c| !is_part(c)).unwrap_or(text.len())].trim_end_matches(['.', '-', '/']);
     let is_code = code.len() <= 40
         && code.starts_with(|c: char| c.is_ascii_alphanumeric())
         && code.contains(|c| matches!(c, '1'..='9'));

@@ -38,8 +38,8 @@ pub struct Content<'a> {
     pub title: String,
     /// The folded text of banners in view, which is trusted only to say that an advert has ended.
     pub banners: Vec<String>,
-    /// The folded text of the site's header and footer, without links.
-    pub frame: String,
+    /// The text of the site's header and footer, without links.
+    pub frame: Vec<&'a str>,
 }
 
 impl<'a> Content<'a> {
@@ -54,7 +54,7 @@ impl<'a> Content<'a> {
             heading_cells: 0..0,
             title,
             banners: Vec::new(),
-            frame: String::new(),
+            frame: Vec::new(),
         };
         let mut pieces = Vec::new();
         for (range, element) in &layout.runs {
@@ -74,7 +74,7 @@ impl<'a> Content<'a> {
                 Standing::Banner if !state.is_hidden && !is_link && !state.is_control => {
                     content.banners.push(plain(written));
                 }
-                Standing::Frame if !is_link => content.frame.extend([" ", &plain(written)]),
+                Standing::Frame if !is_link => content.frame.push(written),
                 _ => {}
             }
         }
@@ -130,10 +130,12 @@ impl<'a> Content<'a> {
         let closes = amounts::sums(&whole).first().is_some_and(|sum| sum.at.start == 0)
             && amounts::sums(before).is_empty()
             && next.is_none_or(|next| {
-                !starts_with_digit(&next.text) || self.common(piece, next) < shared
+                !starts_with_digit(&next.text)
+                    || self.common(piece, next) < shared
                     || bare(text).len() > 3
             });
-        let is_unit = amounts::leading_area_unit(text).is_some_and(|(_, end)| end + 1 >= text.len());
+        let is_unit =
+            amounts::leading_area_unit(text).is_some_and(|(_, end)| end + 1 >= text.len());
         (closes || is_unit || text == "m" || text.starts_with('/')).then_some(" ")
     }
 
@@ -203,6 +205,7 @@ impl<'a> Content<'a> {
             let has_number = cell.text.replace("m2", "").contains(|c: char| c.is_ascii_digit());
             (1..=5).contains(&word_count(&cell.text))
                 && !has_number
+                && !cell.is_control
                 && !self.heading_cells.contains(&at)
         })
     }
@@ -215,7 +218,8 @@ impl<'a> Content<'a> {
                 return false;
             }
             let is_value = |cell: &Cell| word_count(&cell.text) <= 1;
-            if at < 2 || !in_row(at - 2) || self.is_label(at - 2) || !is_value(&self.cells[at - 2]) {
+            if at < 2 || !in_row(at - 2) || self.is_label(at - 2) || !is_value(&self.cells[at - 2])
+            {
                 return true;
             }
             at -= 2;

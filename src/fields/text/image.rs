@@ -12,7 +12,7 @@ static DECORATION: Words = Words::new(
     "logo*, icon*, icone*, favicon, sprite*, avatar*, placeholder, no image, noimage, no photo, \
      sem foto, sem imagem, semfoto, blank, spacer, pixel, loading, loader, spinner, flag, flags, \
      badge*, banner*, selo*, whatsapp, facebook, arrow, btn, button, captcha, qrcode, staticmap, \
-     stars, rating, svg, gif",
+     stars, rating, headshot, svg, gif",
 );
 static PEOPLE: Words = Words::new("logo*, avatar*, agent, broker, corretor, author, seller, brand");
 static GALLERY: Words = Words::new(

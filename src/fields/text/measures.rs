@@ -63,19 +63,36 @@ pub fn area(content: &Content) -> Option<(f64, AreaUnit)> {
                 None => continue,
             };
             claimed = cell.text.len() - after.len();
+            // In English `2.123 acres` is a little over two.
+            let value = match (unit, cell.text[digits.clone()].parse()) {
+                (AreaUnit::Acres, Ok(decimal)) => decimal,
+                _ => value,
+            };
             let words = match (word_count(before), word_count(after)) {
                 (0, 0) => label(),
                 (_, count) if count > 0 && !AREA.are_in(tail(before, 3)) => opening(after),
                 _ => tail(before.rsplit([',', ';']).next().unwrap_or(before), 3),
             };
-            let is_land = LAND.are_in(words) || matches!(unit, AreaUnit::Hectares | AreaUnit::Acres);
+            let is_land =
+                LAND.are_in(words) || matches!(unit, AreaUnit::Hectares | AreaUnit::Acres);
             let is_living = LIVING.are_in(words) && !words.contains("room");
-            if value <= 1.0 && !is_land || value == 0.0 || PART.are_in(words) && !is_land && !is_living {
+            if value <= 1.0 && !is_land
+                || value == 0.0
+                || PART.are_in(words) && !is_land && !is_living
+            {
                 continue;
             }
             let is_prose = word_count(&cell.text) > 8 && !content.heading_cells.contains(&at);
-            let rank = if is_living { 2.5 } else if is_land { -4.0 } else { 0.0 };
-            let merit = rank - if is_prose { 3.0 } else { 0.0 } - (2.0 + content.distance(at) as f64).ln() / 2.0;
+            let rank = if is_living {
+                2.5
+            } else if is_land {
+                -4.0
+            } else {
+                0.0
+            };
+            let merit = rank
+                - if is_prose { 3.0 } else { 0.0 }
+                - (2.0 + content.distance(at) as f64).ln() / 2.0;
             if best.is_none_or(|(most, _)| merit > most) {
                 best = Some((merit, (!is_in_range(&cell.text, &digits)).then_some((value, unit))));
             }
@@ -86,7 +103,8 @@ pub fn area(content: &Content) -> Option<(f64, AreaUnit)> {
 
 /// The words that go with the measure before them, as in `70 m² de área útil, 2 vagas`.
 fn opening(after: &str) -> &str {
-    let clause = after.split(|c: char| c.is_ascii_digit() || ",;|-(".contains(c)).next().unwrap_or("");
+    let clause =
+        after.split(|c: char| c.is_ascii_digit() || ",;|-(".contains(c)).next().unwrap_or("");
     let clause = clause.trim_start_matches(['.', ' ']);
     let count = if clause.starts_with("de ") || clause.starts_with("of ") { 3 } else { 1 };
     let end = clause.match_indices(' ').nth(count - 1).map_or(clause.len(), |(at, _)| at);
@@ -98,7 +116,8 @@ fn is_in_range(text: &str, digits: &Range<usize>) -> bool {
     let before = text[..digits.start].trim_end();
     let marks = ["-", "–", " a", " to", " e", " ou", " or", " y", " and", " bis", "~"];
     let start = marks.iter().find_map(|mark| before.strip_suffix(mark)).map(str::trim_end);
-    let low = start.and_then(|start| amounts::numbers(start).last().filter(|n| n.1.end == start.len()));
+    let low =
+        start.and_then(|start| amounts::numbers(start).last().filter(|n| n.1.end == start.len()));
     let high = amounts::value_of(&text[digits.clone()]).unwrap_or(0.0);
     low.is_some_and(|(low, at)| {
         low < high && low * 5.0 > high && !text[..at.start].ends_with(char::is_alphanumeric)
@@ -134,8 +153,12 @@ fn count_in<'a>(text: &str, label: impl Fn() -> Option<&'a str>) -> Option<Optio
             && ["apartamento t", "moradia t"].iter().any(|kind| before.ends_with(kind));
         let is_count = is_typology
             || is_counted && !before.ends_with(|c: char| c.is_ascii_alphabetic())
-            || (is_captioned || word_count(before) == 1 && after.is_empty()) && is_label(tail(before, 1))
-            || before.is_empty() && word_count(after) <= 3 && !after.starts_with('+') && label().is_some_and(is_label);
+            || (is_captioned || word_count(before) == 1 && after.is_empty())
+                && is_label(tail(before, 1))
+            || before.is_empty()
+                && word_count(after) <= 3
+                && !after.starts_with('+')
+                && label().is_some_and(is_label);
         (is_count && value.fract() == 0.0 && value <= MOST_BEDROOMS)
             .then(|| (!is_in_range(text, &digits)).then_some(value as u32))
     })

@@ -12,6 +12,7 @@ mod title;
 
 pub use content::Content;
 pub use image::is_decoration;
+pub use price::{OLD_NAMES, is_former};
 pub use standing::Standing;
 pub use status::is_property;
 pub use title::{longest_part, without_site};
@@ -49,7 +50,8 @@ pub fn read(content: &Content, is_property: bool) -> Fields {
 /// The ISO code that a sign stands for on this page.
 pub fn currency(content: &Content, sign: &'static str) -> Option<String> {
     let page = content.page;
-    let host = page.url.as_ref().or(page.declared.canonical.as_ref()).and_then(|url| url.host_str());
+    let host =
+        page.url.as_ref().or(page.declared.canonical.as_ref()).and_then(|url| url.host_str());
     let country = host.and_then(|host| host.rsplit('.').next()).unwrap_or("");
     let is_spanish = sign.len() != 3 && content.cells.iter().any(|cell| SPANISH.are_in(&cell.text));
     amounts::currency(sign, country, is_spanish).map(str::to_owned)

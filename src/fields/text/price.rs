@@ -4,7 +4,7 @@ use super::content::{Cell, Content};
 use super::status::transaction_in;
 use crate::fields::Transaction;
 use crate::fields::amounts::{self, Money};
-use crate::fields::words::{Words, bare, tail, word_count};
+use crate::fields::words::{Words, bare, share_in, tail, word_count};
 
 /// A sum needs this much evidence, after its distance from the heading is taken off.
 const LEAST_MERIT: f64 = 0.3;
@@ -39,14 +39,15 @@ static OTHER_SUM: Words = Words::new(
      previous, anterior, antes, antigo, list price, retail, msrp, rrp, uvp, statt, compare at, \
      min, max, minimo, maximo, ate, hasta, up to, under, unit price, m2, sqft, sq ft, sq. ft, \
      square f*, metro quadrado, za metr, warranty, garantia, protection, stellplatz, \
-     管理費, 積立, ローン, 想定, 敷金, 礼金, 単価, 支払, 年間",
+     管理費, 積立, ローン, 賃料等,  想定, 敷金, 礼金, 単価, 支払, 年間",
 );
 /// What follows a sum that is a rate, a saving or a fee.
 static OTHER_AFTER: Words = Words::new(
     "m2, m 2, sqm, sqft, sq, square, ft2, metro, м2, mq, qm, acre, ha, kg, oz, lb, ml, off, \
      de desconto, desconto, discount, value, cashback, credit, gift, bonus, sem juros, s/ juros, \
      de entrada, de condominio, condominio, de iptu, iptu, expensas, de gastos, nebenkosten, \
-     deposit, down, shipping, delivery, de frete, or more, and above, and up, hoa, in rewards",
+     deposit, down, shipping, delivery, de frete, or more, and above, and up, hoa, in rewards, \
+     instant savings, savings",
 );
 static PER: Words = Words::new("per, por, pro, par, el, o, le, al, za, a");
 static PERIOD: Words = Words::new(
@@ -62,10 +63,10 @@ static ON_REQUEST: Words = Words::new(
 );
 static PRICE_NAMES: Words =
     Words::new("price*, preco*, valor*, precio*, prix, prezzo, preis, prijs, cena");
-static OLD_NAMES: Words = Words::new(
+pub static OLD_NAMES: Words = Words::new(
     "old price, price old, oldprice, was price, price was, list price, compare at, compare price, \
-     price compare, strike*, line through, crossed, original price, price original, previous, \
-     preco de, preco antigo, valor antigo, rrp, msrp, installment*, parcel*",
+     price compare, saving*, strike*, line through, crossed, original price, price original, previous, \
+     preco de, preco antigo, valor antigo, rrp, msrp, installment*, parcela*, mortgage*",
 );
 
 #[derive(Debug, Clone)]
@@ -76,7 +77,10 @@ pub struct Price {
     /// What its label or its period says.
     pub transaction: Option<Transaction>,
     pub cell: usize,
+    /// With at most a few words on either side.
     is_alone: bool,
+    /// With at most one word, which no slogan is.
+    is_bare: bool,
     merit: f64,
 }
 
@@ -92,20 +96,65 @@ pub fn read(content: &Content, is_property: bool) -> Option<Price> {
             prices.extend(unsigned(content, at));
         }
     }
-    // A property at 1 is a placeholder; the rand's `R` is an initial more often than not.
+    // A property at 1 is a placeholder.
     prices.retain(|price| price.value > if is_property { 9.0 } else { 0.0 });
-    prices.retain(|price| price.sign != Some("ZAR") || price.is_alone && price.value >= 1e3);
+    // `R` and `RS` are initials more often than they are rand and rupees.
+    prices.retain(|price| match price.sign {
+        Some("ZAR") => price.is_alone && price.value >= 1e3,
+        Some("rs") => content.cells[price.cell].written.contains("Rs"),
+        _ => true,
+    });
     drop_old_prices(content, &mut prices, is_property);
 
     let in_title = amounts::sums(&content.title);
     let merit = |price: &Price| {
         let is_echo = |other: &Price| other.value == price.value && other.cell != price.cell;
         let is_in_title = in_title.iter().any(|sum| sum.value == price.value);
-        price.merit + weight(prices.iter().any(is_echo), 0.7) + weight(is_in_title, 2.0)
+        let is_only = price.is_bare
+            && prices.iter().all(|other| !other.is_alone || other.value == price.value);
+        price.merit
+            + weight(is_only, 1.6)
+            + weight(prices.iter().any(is_echo), 0.7)
+            + weight(is_in_title, 2.0)
     };
     let merits = prices.iter().take(500).map(|price| (merit(price), price));
-    let (merit, best) = merits.rev().max_by(|a, b| a.0.total_cmp(&b.0))?;
-    (merit >= LEAST_MERIT && !is_on_request(content, best.cell)).then(|| best.clone())
+    match merits.rev().max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((merit, best)) if merit >= LEAST_MERIT => {
+            (!is_on_request(content, best.cell)).then(|| best.clone())
+        }
+        _ => from_title(content, &in_title),
+    }
+}
+
+/// The one sum in a `<title>`, where a page that draws its price with a script often has it.
+fn from_title(content: &Content, sums: &[Money]) -> Option<Price> {
+    let [sum] = sums else { return None };
+    let label = tail(last_clause(&content.title[..sum.at.start]), 5);
+    let is_price = !names_other_sum(label, sum.value, true)
+        && !label.ends_with(" de")
+        && !label.ends_with("from")
+        && OTHER_AFTER.leading(unit_after(&content.title[sum.at.end..])).is_none()
+        && share_in(&content.heading_text(), &content.title) >= 0.3
+        && !matches!(sum.sign, "ZAR" | "rs");
+    let (value, sign) = (sum.value, Some(sum.sign));
+    is_price.then_some(Price {
+        value,
+        sign,
+        transaction: None,
+        cell: 0,
+        is_alone: true,
+        is_bare: false,
+        merit: 0.0,
+    })
+}
+
+/// Whether the page shows this sum struck out, or marked as an old price.
+pub fn is_former(content: &Content, value: f64) -> bool {
+    content.near(40).into_iter().map(|at| &content.cells[at]).any(|cell| {
+        amounts::sums(&cell.text).iter().any(|sum| sum.value == value)
+            && !cell.is_hidden
+            && (cell.is_struck || content.is_named(cell.element, &OLD_NAMES))
+    })
 }
 
 fn weight(holds: bool, weight: f64) -> f64 {
@@ -123,7 +172,8 @@ fn weigh(content: &Content, at: usize, sums: &[Money], nth: usize) -> Option<Pri
     // Prose goes on around a sum that is only set in bold.
     let flows = |other: usize| {
         let other = content.cells.get(other)?;
-        let is_inline = matches!(&*content.page.elements[cell.element].tag, "b" | "strong" | "span" | "em");
+        let is_inline =
+            matches!(&*content.page.elements[cell.element].tag, "b" | "strong" | "span" | "em");
         (is_inline && content.holds(other.element, cell.element)).then_some(&*other.text)
     };
     let lead = if word_count(before) == 0 && nth == 0 { flows(at.wrapping_sub(1)) } else { None };
@@ -134,18 +184,25 @@ fn weigh(content: &Content, at: usize, sums: &[Money], nth: usize) -> Option<Pri
         _ => tail(last_clause(before), 5),
     };
     let unit = unit_after(after);
-    let leads_on = nth + 1 < sums.len() && word_count(after) <= 2 || after.trim_end().ends_with(':');
+    let leads_on =
+        nth + 1 < sums.len() && word_count(after) <= 2 || after.trim_end().ends_with(':');
     let is_other = names_other_sum(label, sum.value, in_heading)
         || OTHER_AFTER.leading(unit).is_some() && !(leads_on && !after.contains('/'))
         || is_instalment_or_extra(before)
-        || bare(label) == "de" && has_later_price(content, at, sums.len() > nth + 1)
+        || bare(tail(label, 1)) == "de" && has_later_price(content, at, sums.len() > nth + 1)
         || content.is_named(cell.element, &OLD_NAMES) && !ASKED.are_in(label);
     if is_other || is_range_end {
         return None;
     }
     let is_periodic = PERIOD.leading(unit).is_some();
     let is_alone = word_count(before) <= 3 && word_count(after) <= 3;
+    let is_bare = word_count(before) + word_count(after) <= 1;
+    let is_reduced = bare(label) == "por"
+        && content.cells[at.saturating_sub(3)..=at]
+            .iter()
+            .any(|cell| cell.text.starts_with("de:") || cell.is_struck);
     let merit = weight(is_alone, 2.5)
+        + weight(is_reduced, 1.5)
         + weight(PRICE.are_in(label) || ASKED.are_in(tail(label, 3)), 2.0)
         + weight(is_alone && content.is_named(cell.element, &PRICE_NAMES), 2.0)
         + weight(is_periodic && !is_alone, 1.0)
@@ -153,7 +210,15 @@ fn weigh(content: &Content, at: usize, sums: &[Money], nth: usize) -> Option<Pri
         - weight(REGULAR.are_in(label), 2.0)
         - remoteness(content, at);
     let transaction = transaction_in(label).or(is_periodic.then_some(Transaction::Rent));
-    Some(Price { value: sum.value, sign: Some(sum.sign), transaction, cell: at, is_alone, merit })
+    Some(Price {
+        value: sum.value,
+        sign: Some(sum.sign),
+        transaction,
+        cell: at,
+        is_alone,
+        is_bare,
+        merit,
+    })
 }
 
 /// A number with no currency is a price only when it is labelled as one, as in `Price: 450,000`.
@@ -175,6 +240,7 @@ fn unsigned(content: &Content, at: usize) -> Option<Price> {
         transaction: transaction_in(label),
         cell: at,
         is_alone: true,
+        is_bare: false,
         merit: 3.5 - remoteness(content, at),
     })
 }
@@ -190,13 +256,15 @@ fn remoteness(content: &Content, at: usize) -> f64 {
 
 fn last_clause(text: &str) -> &str {
     let text = text.trim_end().trim_end_matches(['-', '|', '–', '.']);
-    let cut = [" - ", " | ", "! ", "; ", ", ", " · ", " • ", " – "].map(|mark| Some(text.rfind(mark)? + mark.len()));
+    let cut = [" - ", " | ", "! ", "; ", ", ", " · ", " • ", " – "]
+        .map(|mark| Some(text.rfind(mark)? + mark.len()));
     &text[cut.into_iter().flatten().max().unwrap_or(0)..]
 }
 
 /// What follows `/` or `per`, or else the sum itself.
 fn unit_after(after: &str) -> &str {
-    let after = after.trim_start_matches([' ', '/', '(', '*', '.']).trim_start_matches(",-").trim_start();
+    let after =
+        after.trim_start_matches([' ', '/', '(', '*', '.']).trim_start_matches(",-").trim_start();
     PER.leading(after).map_or(after, |length| after[length..].trim_start())
 }
 
@@ -206,7 +274,8 @@ fn names_other_sum(label: &str, value: f64, in_heading: bool) -> bool {
     // In `70 m² R$ 900` the unit is the area's, not a rate's.
     let is_area = amounts::numbers(label).any(|(_, digits)| {
         let rest = label[digits.end..].trim_start();
-        amounts::leading_area_unit(rest).is_some_and(|(_, length)| label.len() - rest.len() + length >= end)
+        amounts::leading_area_unit(rest)
+            .is_some_and(|(_, length)| label.len() - rest.len() + length >= end)
     });
     let is_overruled = ASKED.last_end(label).is_some_and(|asked| asked > end)
         && (word_count(label) > 3 || bare(&label[end..]) == "por");
@@ -275,6 +344,9 @@ fn is_on_request(content: &Content, best: usize) -> bool {
     let rivals = content.near(30).into_iter().filter(|&at| at != best);
     !is_labelled
         && rivals
-            .filter(|&at| at > best && best < content.heading_cells.start || content.distance(at) < content.distance(best))
+            .filter(|&at| {
+                at > best && best < content.heading_cells.start
+                    || content.distance(at) < content.distance(best)
+            })
             .any(|at| is_phrase(&content.cells[at].text) && says_so(at))
 }

@@ -3,11 +3,13 @@
 
 use std::ops::Index;
 
+use rustc_hash::FxHashMap;
 use url::Url;
 
-use super::content::names_of;
+use super::content::names;
 use crate::fields::words::{Words, plain, word_count};
 use crate::page::{Layout, Page, Region};
+use crate::text::quantities;
 
 /// Classes and ids of what shows other entities, or is a tool.
 static FOREIGN: Words = Words::new(
@@ -20,9 +22,9 @@ static BANNER: Words = Words::new(
     "banner*, announcement*, advertisement, adverts, ads, sponsor*, publicidade, promo bar, \
      topbar, top bar, marquee, ticker, popup, modal",
 );
-static OTHERS_HEADING: Words = Words::new(
+pub static OTHERS_HEADING: Words = Words::new(
     "similar*, semelhante*, relacionad*, related, parecid*, recommended, recomendad*, \
-     you may also, you might also, also like, also viewed, also bought, recently viewed, \
+     see also, you may like, most viewed, mais vistos, outras opcoes, destaques, you may also, you might also, also like, also viewed, also bought, recently viewed, \
      recently sold, recent listings, latest listings, more properties, other properties, \
      other listings, more listings, featured properties, featured listings, featured products, \
      nearby homes, nearby properties, veja tambem, confira tambem, tambem pode, pode gostar, \
@@ -75,20 +77,28 @@ impl Standings {
         mark_boxes_of_others(page, layout, is_major, &mut is_foreign);
         mark_teasers(page, is_major, &mut is_foreign);
 
+        // Templates repeat their classes, so each is read once.
+        let mut by_class = FxHashMap::default();
+        let mut ids = page.marks.ids.iter().peekable();
         let mut states: Vec<State> = Vec::with_capacity(page.elements.len());
         for (at, element) in page.elements.iter().enumerate() {
             let mut state = element.parent.map_or_else(State::default, |up| states[up]);
             state.is_link = layout.in_link[at];
-            if at > 0 && !is_major(at) {
-                state.is_hidden |= page.marks.hidden.binary_search(&at).is_ok()
-                    || is_hidden_by_class(&element.class);
+            let id = ids.next_if(|(holder, _)| *holder == at);
+            if at > 0 && state.standing != Standing::Foreign && !is_major(at) {
+                let (named, is_hidden) = *by_class.entry(&*element.class).or_insert_with(|| {
+                    (by_name(&element.class), is_hidden_by_class(&element.class))
+                });
+                state.is_hidden |= page.marks.hidden.binary_search(&at).is_ok() || is_hidden;
                 state.is_struck |= page.marks.struck.binary_search(&at).is_ok();
                 state.is_control |= matches!(&*element.tag, "button" | "option" | "textarea")
                     || &*element.tag == "label" && is_choice(page, at);
                 if is_foreign[at] {
                     state.standing = Standing::Foreign;
                 } else if state.standing == Standing::Own {
-                    state.standing = standing(page, layout, heading, at);
+                    state.standing = (by_region(page, layout, heading, at).or(named))
+                        .or_else(|| by_name(&id?.1))
+                        .unwrap_or_default();
                 }
             }
             states.push(state);
@@ -97,25 +107,29 @@ impl Standings {
     }
 }
 
-fn standing(page: &Page, layout: &Layout, heading: Option<usize>, at: usize) -> Standing {
+fn by_region(page: &Page, layout: &Layout, heading: Option<usize>, at: usize) -> Option<Standing> {
     let element = &page.elements[at];
     let starts_region = element.parent.is_some_and(|up| layout.regions[up] == Region::Main);
     // A `header` below the heading is a section's, not the site's.
     let heads_section = &*element.tag == "header" && heading.is_some_and(|heading| heading < at);
     match layout.regions[at] {
-        Region::Card => return Standing::Foreign,
-        Region::Frame if starts_region && !heads_section => return Standing::Frame,
-        _ if &*element.tag == "select" => return Standing::Frame,
-        _ => {}
+        Region::Card if starts_region && !has_contact_form(page, at) => Some(Standing::Foreign),
+        Region::Frame if starts_region && !heads_section => Some(Standing::Frame),
+        _ => (&*element.tag == "select").then_some(Standing::Frame),
     }
-    let names = names_of(page, at);
-    if FOREIGN.are_in(&names) {
-        Standing::Foreign
-    } else if BANNER.are_in(&names) {
-        Standing::Banner
-    } else {
-        Standing::Own
-    }
+}
+
+/// A box with the price, the agency's logo and a form looks like a card, but no card has a form.
+fn has_contact_form(page: &Page, at: usize) -> bool {
+    let inside = &page.controls[page.controls.partition_point(|control| control.element < at)..];
+    let mut inside = inside.iter().take_while(|control| control.element < page.elements[at].end);
+    inside.any(|control| matches!(&*control.kind, "textarea" | "email" | "tel"))
+}
+
+fn by_name(class_or_id: &str) -> Option<Standing> {
+    let names = names(class_or_id);
+    let foreign = FOREIGN.are_in(&names).then_some(Standing::Foreign);
+    foreign.or_else(|| BANNER.are_in(&names).then_some(Standing::Banner))
 }
 
 /// `hidden md:block` and `d-none d-md-block` show on a wide screen.
@@ -158,7 +172,8 @@ fn mark_boxes_of_others(
             let ends = |next: &usize| {
                 let level = page.elements[*next].heading_level();
                 is_major(*next)
-                    || level.is_some_and(|level| level <= rank) && page.elements[*next].parent == element.parent
+                    || level.is_some_and(|level| level <= rank)
+                        && page.elements[*next].parent == element.parent
             };
             end = (element.end..end).find(ends).unwrap_or(end);
         }
@@ -173,7 +188,12 @@ fn mark_teasers(page: &Page, is_major: impl Fn(usize) -> bool, marks: &mut [bool
         let Some(at) = link.element.filter(|_| word_count(&link.anchor) >= 2) else { continue };
         let length = |at: usize| page.elements[at].text.len();
         let block = page.ancestors(at).find(|&up| length(up) > length(at));
-        if let Some(block) = block.filter(|&up| length(up) <= MAX_TEASER_BYTES && !is_major(up)) {
+        let is_teaser = |&up: &usize| {
+            length(up) <= MAX_TEASER_BYTES
+                && !is_major(up)
+                && quantities(page.text_of(up)).next().is_some()
+        };
+        if let Some(block) = block.filter(is_teaser) {
             marks[block] = true;
         }
     }
@@ -181,19 +201,22 @@ fn mark_teasers(page: &Page, is_major: impl Fn(usize) -> bool, marks: &mut [bool
 
 /// Whether two different URLs look like pages of one kind.
 fn is_sibling(own: &Url, other: &Url) -> bool {
-    let folders = |url: &Url| {
-        let path = url.path().trim_end_matches("index.html").trim_matches('/');
-        path.split('/').map(str::to_owned).collect::<Vec<_>>()
-    };
+    fn path(url: &Url) -> &str {
+        url.path().trim_end_matches("index.html").trim_matches('/')
+    }
     if own.host_str() != other.host_str() {
         return false;
     }
-    let (ours, theirs) = (folders(own), folders(other));
+    let (ours, theirs) = (path(own), path(other));
     if ours == theirs {
-        let keys = |url: &Url| url.query_pairs().map(|(key, _)| key.into_owned()).collect::<Vec<_>>();
+        let keys =
+            |url: &Url| url.query_pairs().map(|(key, _)| key.into_owned()).collect::<Vec<_>>();
         return own.query() != other.query() && keys(own) == keys(other);
     }
-    let has_number = |path: &[String]| path.concat().contains(|c: char| c.is_ascii_digit());
-    ours.len() == theirs.len()
-        && if ours.len() > 1 { ours[0] == theirs[0] } else { has_number(&ours) && has_number(&theirs) }
+    let has_number = |path: &str| path.contains(|c: char| c.is_ascii_digit());
+    ours.matches('/').count() == theirs.matches('/').count()
+        && match (ours.split_once('/'), theirs.split_once('/')) {
+            (Some((our_folder, _)), Some((their_folder, _))) => our_folder == their_folder,
+            _ => has_number(ours) && has_number(theirs),
+        }
 }

@@ -23,6 +23,9 @@ static PROPERTY: Words = Words::new(
      kaufpreis, woning*, slaapkamer*, te koop, te huur, mieszkani*, nieruchomos*, pokoje, \
      powierzchnia, byt, bytu, nemovitost*, квартир*, недвижимост*, м2, 物件, 間取り, 不動産",
 );
+static VEHICLE: Words = Words::new(
+    "veiculo, cambio, combustivel, quilometragem, mileage, transmission, gearbox, kilometraje",
+);
 static BUY: Words = Words::new(
     "add to cart, add to bag, add to basket, buy now, buy it now, adicionar ao carrinho, \
      adicionar a sacola, comprar agora, anadir al carrito, agregar al carrito, \
@@ -38,6 +41,9 @@ static RENT: Words = Words::new(
      rental, to let, for lease, alquiler, arriendo, renta, a louer, loyer, affitto, miete, mieten, \
      kaltmiete, mietpreis, vermieten, te huur, huren, huurprijs, wynajem, wynajecia, pronajem, \
      аренд*, оренд*, 賃貸",
+);
+static REPORT: Words = Words::new(
+    "report, problem*, reason, denunci*, reportar, motivo*, irregular*, signaler, segnala, melden",
 );
 static STATE_LABEL: Words = Words::new(
     "status, property status, listing status, situacao, estado, availability, disponibilidade, \
@@ -114,11 +120,14 @@ static NOTICE: LazyLock<Regex> = LazyLock::new(|| {
 pub fn is_property(content: &Content) -> bool {
     let cells = || content.near(150).into_iter().map(|at| &content.cells[at]);
     let texts = cells().filter(|cell| !cell.is_link).map(|cell| &cell.text).chain([&content.title]);
-    let cues: FxHashSet<_> =
-        texts.flat_map(|text| PROPERTY.find_all(text).map(move |cue| &text[cue])).collect();
+    let cues: FxHashSet<_> = texts
+        .flat_map(|text| PROPERTY.find_all(text).map(move |cue| &text[cue]))
+        .take(100)
+        .collect();
     let is_shop = cells().any(|cell| BUY.are_in(&cell.text));
     let is_named = PROPERTY.are_in(&content.heading_text());
-    cues.len() + usize::from(is_named) >= if is_shop { 7 } else { 2 }
+    let is_vehicle = cells().filter(|cell| !cell.is_link && VEHICLE.are_in(&cell.text)).count() > 1;
+    cues.len() + usize::from(is_named) >= if is_shop || is_vehicle && !is_named { 7 } else { 2 }
 }
 
 /// Sale or rent, if `text` has words for only one of them.
@@ -133,7 +142,8 @@ pub fn transaction_in(text: &str) -> Option<Transaction> {
 pub fn transaction(content: &Content) -> Option<Transaction> {
     let tags = || {
         let near = content.near(20).into_iter().map(|at| &content.cells[at]);
-        let tags = near.filter(|cell| word_count(&cell.text) <= 7 && !cell.is_control && !cell.is_hidden);
+        let tags =
+            near.filter(|cell| word_count(&cell.text) <= 7 && !cell.is_control && !cell.is_hidden);
         transaction_in(&tags.map(|cell| &*cell.text).collect::<Vec<_>>().join("\n"))
     };
     let path = || {
@@ -150,13 +160,27 @@ pub fn availability(content: &Content, is_property: bool) -> Option<Availability
     let is_shown = |cell: &Cell| !cell.is_hidden && !cell.is_link && !cell.is_struck;
     let mut near = content.near(NOTICE_REACH);
     near.retain(|&at| is_shown(&content.cells[at]));
-    let said = near.iter().map(|&at| &content.cells[at]).filter(|cell| !cell.is_control);
-    if let Some(ended) = said.map(|cell| &cell.text).chain(&content.banners).find_map(|t| notice(t)) {
+    // A form for reporting an advert offers "it has been sold" as a reason.
+    let is_reason = |at: usize| {
+        content.cells[at.saturating_sub(4)..at]
+            .iter()
+            .any(|cell| !cell.is_link && REPORT.are_in(&cell.text))
+    };
+    let said = near
+        .iter()
+        .filter(|&&at| !is_reason(at))
+        .map(|&at| &content.cells[at])
+        .filter(|cell| !cell.is_control);
+    if let Some(ended) = said.map(|cell| &cell.text).chain(&content.banners).find_map(|t| notice(t))
+    {
         return Some(ended);
     }
     let can_buy = content.cells.iter().any(|cell| !cell.is_hidden && BUY.are_in(&cell.text));
     let mut states = near.into_iter().filter_map(|at| state_at(content, at)).filter(|state| {
-        let is_of_stock = matches!(state, Availability::InStock | Availability::OutOfStock | Availability::PreOrder);
+        let is_of_stock = matches!(
+            state,
+            Availability::InStock | Availability::OutOfStock | Availability::PreOrder
+        );
         !(is_property && is_of_stock)
     });
     // Templates carry every badge and let a style sheet show one.
@@ -182,7 +206,10 @@ fn state_at(content: &Content, at: usize) -> Option<Availability> {
         STATES.iter().find(|(_, words)| words.are_all_of(text)).map(|(state, _)| *state)
     };
     if content.heading_cells.contains(&at) {
-        let mut parts = cell.text.split(['-', '–', '—', ':', '|', '!', '[', ']', '(', ')', '*']).filter(|part| !bare(part).is_empty());
+        let mut parts = cell
+            .text
+            .split(['-', '–', '—', ':', '|', '!', '[', ']', '(', ')', '*'])
+            .filter(|part| !bare(part).is_empty());
         return [parts.next(), parts.next_back()].into_iter().flatten().find_map(state_of);
     }
     if let Some((label, value)) = cell.text.split_once(':') {
@@ -198,10 +225,15 @@ fn state_at(content: &Content, at: usize) -> Option<Availability> {
     let captions = |other: usize| {
         content.cells.get(other).is_some_and(|other| {
             let pair = &content.page.elements[content.common(cell, other)];
-            word_count(&other.text) == 0 && is_figure(other) && pair.text.len() <= cell.written.len() + other.written.len() + 2
+            word_count(&other.text) == 0
+                && is_figure(other)
+                && pair.text.len() <= cell.written.len() + other.written.len() + 2
                 && crate::fields::amounts::sums(&other.text).is_empty()
         })
     };
-    let is_badge = content.distance(at) <= BADGE_REACH && content.heading.is_some() && !captions(at + 1) && !captions(at.wrapping_sub(1));
+    let is_badge = content.distance(at) <= BADGE_REACH
+        && content.heading.is_some()
+        && !captions(at + 1)
+        && !captions(at.wrapping_sub(1));
     ((is_labelled || is_badge) && !cell.is_control && !is_figure(cell)).then_some(state)
 }

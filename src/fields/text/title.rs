@@ -1,13 +1,15 @@
 //! The element that names the entity, and the entity's title.
 
 use super::content::Content;
+use super::standing::OTHERS_HEADING;
 use crate::fields::words::{Words, plain, share_in, word_count};
 use crate::page::{Layout, Page, Region};
 
 const SEPARATORS: [&str; 7] = [" | ", " - ", " – ", " — ", " :: ", " » ", "｜"];
 static NO_NAME: Words = Words::new(
     "menu, home, details, property details, product details, description, detalhes, descricao, \
-     detalhes do imovel, detalhes do produto, imovel, produto, product, property",
+     detalhes do imovel, detalhes do produto, imovel, produto, product, property, \
+     agent details, property information, detalhes do veiculo, contact, contato",
 );
 
 /// The layout's heading if the `<title>` bears it out; else the text that repeats the title.
@@ -20,7 +22,8 @@ pub fn heading(page: &Page, layout: &Layout, title: &str) -> Option<usize> {
             && !layout.in_link[at]
             && (1..300).contains(&page.elements[at].text.len())
     };
-    let is_site_name = |text: &str| text != name && title.ends_with(text) && !title.starts_with(text);
+    let is_site_name =
+        |text: &str| text != name && title.ends_with(text) && !title.starts_with(text);
     let is_name = |at: &usize| !NO_NAME.are_all_of(&text_of(*at)) && !is_site_name(&text_of(*at));
     let repeats_title = |at: &usize| {
         let is_fit = layout.is_own(*at) && (8..300).contains(&page.elements[*at].text.len());
@@ -29,12 +32,31 @@ pub fn heading(page: &Page, layout: &Layout, title: &str) -> Option<usize> {
             word_count(&text) >= 2 && share_in(name, &text) >= 0.6 && share_in(&text, title) >= 0.8
         }
     };
-    let headings = || (0..page.elements.len()).filter(|&at| page.elements[at].heading_level().is_some());
-    (layout.heading.filter(is_name))
-        .or_else(|| headings().filter(|&at| is_first_rank(at)).find(is_name))
+    let headings =
+        || (0..page.elements.len()).filter(|&at| page.elements[at].heading_level().is_some());
+    // Where the title is the same on every page, the first heading that says something is taken.
+    let is_descriptive = |at: &usize| {
+        let text = text_of(*at);
+        page.elements[*at].heading_level() <= Some(3)
+            && layout.is_own(*at)
+            && (3..30).contains(&word_count(&text))
+            && !text.ends_with(['?', ':'])
+            && !OTHERS_HEADING.are_in(&text)
+            && is_name(at)
+    };
+    // A lesser heading that has only a few words of the title yields to a lone, telling `h1`.
+    let first_ranks: Vec<_> = headings().filter(|&at| is_first_rank(at)).filter(is_name).collect();
+    let is_telling = |at: &usize| {
+        let text = text_of(*at);
+        let rival = layout.heading.map_or(0.0, |rival| share_in(name, &text_of(rival)));
+        first_ranks.len() == 1 && word_count(&text) >= 4 && rival < 0.6 && !title.ends_with(&text)
+    };
+    (first_ranks.first().copied().filter(is_telling))
+        .or_else(|| layout.heading.filter(is_name))
+        .or_else(|| first_ranks.first().copied())
         .or_else(|| headings().find(repeats_title))
         .or_else(|| layout.runs.iter().map(|(_, element)| *element).find(repeats_title))
-        .or(layout.heading)
+        .or_else(|| headings().find(is_descriptive))
 }
 
 pub fn read(content: &Content) -> Option<String> {

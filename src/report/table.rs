@@ -198,6 +198,11 @@ impl Table {
         )
     }
 
+    /// Text for a CSV file that is written a row at a time: on one line, and never a formula.
+    pub fn spreadsheet_cell(text: &str) -> String {
+        escape::spreadsheet(&escape::one_line(text))
+    }
+
     /// Safe to open in a spreadsheet: no text cell starts like a formula.
     pub fn csv(&self) -> String {
         let defuse = |column: &Column| match column.str() {

@@ -26,7 +26,8 @@ pub fn write_csv(path: &Path, rows: &[Row]) -> Result<()> {
 pub fn write_parquet(path: &Path, rows: &[Row]) -> Result<()> {
     let column = |(at, (name, kind)): (usize, (&str, Kind))| {
         let cells = rows.iter().map(|row| &row[at]);
-        let whole = |cell: &Cell| if let Cell::Integer(number) = cell { Some(*number) } else { None };
+        let whole =
+            |cell: &Cell| if let Cell::Integer(number) = cell { Some(*number) } else { None };
         let real = |cell: &Cell| if let Cell::Real(number) = cell { Some(*number) } else { None };
         match kind {
             Kind::Text | Kind::Json | Kind::Time => {
@@ -34,7 +35,6 @@ pub fn write_parquet(path: &Path, rows: &[Row]) -> Result<()> {
             }
             Kind::Real => Column::new(name.into(), Vec::from_iter(cells.map(real))),
             Kind::Integer => Column::new(name.into(), Vec::from_iter(cells.map(whole))),
-            
         }
     };
     parquet::write_columns(path, columns().enumerate().map(column).collect())

@@ -86,19 +86,20 @@ impl Fields {
     fn merged(readings: &[(Source, Self)]) -> Self {
         let mut merged = Self::default();
         macro_rules! take {
-            ($field:ident, $fits:expr) => {
+            ($field:ident, $name:expr, $fits:expr) => {
                 let mut fitting = readings.iter().filter(|(_, reading)| $fits(reading));
                 if let Some((source, reading)) = fitting.find(|(_, r)| r.$field.is_some()) {
                     merged.$field = reading.$field.clone();
-                    merged.sources.insert(stringify!($field).into(), *source);
+                    merged.sources.insert($name.into(), *source);
                 }
             };
-            ($($field:ident)+) => { $(take!($field, |_| true);)+ };
+            ($($field:ident)+) => { $(take!($field, stringify!($field), |_| true);)+ };
         }
-        take!(title price transaction area area_unit bedrooms address reference image sku availability);
+        take!(title price area area_unit bedrooms address reference image sku availability);
+        take!(transaction, "deal", |_| true);
         // A currency belongs to its amount.
         let price = merged.price;
-        take!(currency, |reading: &Self| price.is_some() && reading.price == price);
+        take!(currency, "currency", |reading: &Self| price.is_some() && reading.price == price);
         merged
     }
 }

@@ -56,6 +56,8 @@ pub struct Fields {
     pub price: Option<f64>,
     /// An ISO 4217 code.
     pub currency: Option<String>,
+    /// `transaction` is a keyword in SQL.
+    #[serde(rename = "deal")]
     pub transaction: Option<Transaction>,
     pub area: Option<f64>,
     pub area_unit: Option<AreaUnit>,
@@ -77,7 +79,7 @@ impl Fields {
         "title",
         "price",
         "currency",
-        "transaction",
+        "deal",
         "area",
         "area_unit",
         "bedrooms",

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::Folder;
 
-const HEADER: &str = "id,url,site,probability,title,price,currency,transaction,area,area_unit,\
+const HEADER: &str = "id,url,site,probability,title,price,currency,deal,area,area_unit,\
     bedrooms,address,reference,image,sku,availability,sources,first_seen,last_seen";
 
 fn entity(id: &str, site: &str, price: f64, day: u32) -> Value {
@@ -17,7 +17,10 @@ fn entity(id: &str, site: &str, price: f64, day: u32) -> Value {
 }
 
 fn crawl_of(folder: &Folder, entities: &[Value]) {
-    folder.write("crawl/entities.jsonl", String::from_iter(entities.iter().map(|e| format!("{e}\n"))));
+    folder.write(
+        "crawl/entities.jsonl",
+        String::from_iter(entities.iter().map(|e| format!("{e}\n"))),
+    );
 }
 
 fn query(folder: &Folder, sql: &str) -> Vec<String> {
@@ -33,7 +36,8 @@ fn execute(folder: &Folder, sql: &str) {
 #[test]
 fn csv_has_the_names_of_the_crawl_and_no_formulas() {
     let folder = Folder::new();
-    let hostile = json!({ "id": "b", "title": "=HYPERLINK(1)", "address": "\n@x\u{0}", "sku": "-1" });
+    let hostile =
+        json!({ "id": "b", "title": "=HYPERLINK(1)", "address": "\n@x\u{0}", "sku": "-1" });
     crawl_of(&folder, &[entity("a", "a.test", 1400.5, 1), hostile]);
     folder.run("export crawl --out new/t.CSV");
     let expected = [
@@ -70,7 +74,10 @@ fn sqlite_is_updated_by_id_and_keeps_what_the_user_added() {
     let folder = Folder::new();
     let first = [("a", "a.test"), ("b", "a.test"), ("c", "c.test"), ("d", "d.test")];
     crawl_of(&folder, &first.map(|(id, site)| entity(id, site, 100.0, 1)));
-    execute(&folder, "CREATE TABLE mine (x); INSERT INTO mine VALUES ('kept'); PRAGMA user_version = 7");
+    execute(
+        &folder,
+        "CREATE TABLE mine (x); INSERT INTO mine VALUES ('kept'); PRAGMA user_version = 7",
+    );
     folder.run("export crawl --out t.sqlite");
     execute(&folder, "ALTER TABLE entities ADD note; UPDATE entities SET note = 'on ' || id");
 
@@ -89,7 +96,10 @@ fn sqlite_is_updated_by_id_and_keeps_what_the_user_added() {
         "e'); -- 5.0 08 08",
     ];
     assert_eq!(query(&folder, rows), expected);
-    assert_eq!(query(&folder, "SELECT x || user_version FROM mine, pragma_user_version"), ["kept7"]);
+    assert_eq!(
+        query(&folder, "SELECT x || user_version FROM mine, pragma_user_version"),
+        ["kept7"]
+    );
 
     crawl_of(&folder, &[entity("a", "a.test", 90.0, 15), entity("b", "a.test", 80.0, 15)]);
     folder.run("export crawl --out t.sqlite");

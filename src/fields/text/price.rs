@@ -186,8 +186,10 @@ fn weigh(content: &Content, at: usize, sums: &[Money], nth: usize) -> Option<Pri
     let unit = unit_after(after);
     let leads_on =
         nth + 1 < sums.len() && word_count(after) <= 2 || after.trim_end().ends_with(':');
+    // In `R$ 900 Condomínio R$ 80` the word is the next sum's label.
+    let is_its_own = !leads_on || after.contains('/');
     let is_other = names_other_sum(label, sum.value, in_heading)
-        || OTHER_AFTER.leading(unit).is_some() && !(leads_on && !after.contains('/'))
+        || OTHER_AFTER.leading(unit).is_some() && is_its_own
         || is_instalment_or_extra(before)
         || bare(tail(label, 1)) == "de" && has_later_price(content, at, sums.len() > nth + 1)
         || content.is_named(cell.element, &OLD_NAMES) && !ASKED.are_in(label);

@@ -33,7 +33,7 @@ pub use halt::Halt;
 pub use output::{Overview, write_files, write_warc};
 pub use plan::{Limits, Plan, Run};
 pub use scope::{Reach, Scope};
-pub use store::{Step, Store};
+pub use store::{Mark, Step, Store};
 pub use stored::Crawl;
 pub use strategy::{Event, Part, Strategy, StrategyName};
 pub use summary::{PatternYield, SiteSummary, Stop};

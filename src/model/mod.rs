@@ -133,6 +133,15 @@ impl Model {
         decoded.map_err(|problem| Error::in_file(path, problem))
     }
 
+    pub fn to_bytes(&self) -> Vec<u8> {
+        file::encode(self)
+    }
+
+    /// The model, or what is wrong with the bytes.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
+        file::decode(bytes)
+    }
+
     pub fn save(&self, path: &Path) -> Result<()> {
         files::write(path, file::encode(self))
     }

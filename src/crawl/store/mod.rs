@@ -21,6 +21,7 @@ use crate::error::{Error, Result};
 use crate::fetch::lock;
 use crate::files;
 pub use runs::{Source, Step, Verdict};
+pub use transfer::Mark;
 pub use visits::Turnover;
 
 const FILE: &str = "crawl.sqlite";

@@ -1,0 +1,232 @@
+//! Pulls jobs while it has room for them.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_nats::jetstream::consumer::PullConsumer;
+use futures_util::StreamExt;
+use tokio::sync::{Semaphore, watch};
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+
+use super::attempt::attend;
+use super::scratch::Scratch;
+use super::{Board, Log, Server};
+use crate::crawl::{Goal, Plan};
+use crate::error::{Error, Result};
+use crate::fetch::Client;
+
+/// How long one pull waits for jobs, and so how soon an idle worker sees a change.
+const POLL: Duration = Duration::from_millis(500);
+/// Few, so that workers that start together share a short queue.
+const JOBS_A_PULL: usize = 4;
+
+/// How one worker works.
+pub struct Duty {
+    pub crawl: String,
+    /// What `status` calls it.
+    pub worker: String,
+    pub until_empty: bool,
+    /// These take the place of the crawl's own.
+    pub sites_at_once: Option<usize>,
+    pub proxy: Option<String>,
+    /// Sent besides the crawl's own.
+    pub headers: Vec<(String, String)>,
+}
+
+/// One worker's part in one crawl.
+pub(super) struct Shift {
+    pub board: Board,
+    pub worker: String,
+    pub plan: Plan,
+    pub goal: Goal,
+    pub client: Client,
+    pub scratch: Scratch,
+    pub last_try: Semaphore,
+    pub log: Log,
+    consumer: PullConsumer,
+    stop: watch::Sender<bool>,
+}
+
+enum End {
+    Finished,
+    Stopped,
+    /// The crawl is gone, and another may have its name.
+    Removed,
+}
+
+/// Works until `stop` is set, and then hands its sites back.
+pub async fn work(server: &Server, duty: &Duty, stop: watch::Sender<bool>, log: Log) -> Result<()> {
+    let (name, mut is_first) = (&duty.crawl, true);
+    while !*stop.borrow() {
+        let end = match Shift::begin(server, duty, &stop, &log).await {
+            Ok(Some(shift)) => Arc::new(shift).run(duty).await?,
+            Ok(None) if duty.until_empty => {
+                log(format!("nothing to do: {}", server.no_such_crawl(name).await));
+                End::Finished
+            }
+            Ok(None) if is_first => {
+                log(format!("waiting for the crawl `{name}` to be submitted"));
+                End::Removed
+            }
+            Ok(None) => End::Removed,
+            Err(Error::Failed(problem)) if !is_first => {
+                log(format!("{problem}; trying again"));
+                sleep(POLL * 10).await;
+                End::Removed
+            }
+            Err(error) => return Err(error),
+        };
+        match end {
+            End::Finished => return Ok(()),
+            End::Stopped => break,
+            End::Removed => sleep(POLL).await,
+        }
+        is_first = false;
+    }
+    if duty.until_empty { Err(Error::Interrupted) } else { Ok(()) }
+}
+
+impl Shift {
+    async fn begin(
+        server: &Server,
+        duty: &Duty,
+        stop: &watch::Sender<bool>,
+        log: &Log,
+    ) -> Result<Option<Self>> {
+        let Some(board) = Board::find(server, &duty.crawl).await? else { return Ok(None) };
+        let (theirs, ours) = (&board.order.toolkit, env!("CARGO_PKG_VERSION"));
+        if theirs != ours {
+            return Err(Error::input(format!(
+                "the crawl `{}` was submitted by toolkit {theirs}, and this is {ours}; workers must \
+                 have its version to resume each other's sites",
+                duty.crawl
+            )));
+        }
+        let mut plan = board.order.plan.clone();
+        plan.limits.sites_at_once = duty.sites_at_once.unwrap_or(plan.limits.sites_at_once);
+        plan.fetch.proxy = duty.proxy.clone().or(plan.fetch.proxy);
+        plan.fetch.headers.extend(duty.headers.iter().cloned());
+        Ok(Some(Self {
+            client: Client::new(&plan.fetch)?,
+            scratch: Scratch::new()?,
+            goal: Goal::Entities(Arc::new(board.objects.model(&board.order.model_digest).await?)),
+            consumer: board.consumer().await?,
+            worker: duty.worker.clone(),
+            last_try: Semaphore::new(1),
+            log: log.clone(),
+            stop: stop.clone(),
+            board,
+            plan,
+        }))
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        *self.stop.borrow()
+    }
+
+    pub async fn stopping(&self) {
+        self.stop.subscribe().wait_for(|stop| *stop).await.expect("we hold a sender");
+    }
+
+    async fn run(self: Arc<Self>, duty: &Duty) -> Result<End> {
+        let at_once = self.plan.limits.sites_at_once;
+        (self.log)(format!("{} works on `{}`; sites at once: {at_once}", self.worker, duty.crawl));
+        let mut sites = JoinSet::new();
+        let end = self.take_jobs(duty, &mut sites).await;
+        if end.is_err() {
+            self.stop.send_replace(true);
+        }
+        if let Ok(End::Removed) = end {
+            (self.log)(format!("the crawl `{}` was removed", duty.crawl));
+            return end;
+        }
+        let all_back = async {
+            let mut away = Duration::ZERO;
+            while !sites.is_empty() && away < self.board.order.terms.beat() {
+                let is_late = timeout(POLL, sites.join_next()).await.is_err();
+                if is_late && !self.board.server.is_connected() {
+                    away += POLL;
+                }
+            }
+            sites.is_empty()
+        };
+        if !all_back.await {
+            (self.log)("the server is away; it will hand our sites on by itself".to_owned());
+        }
+        end
+    }
+
+    async fn take_jobs(
+        self: &Arc<Self>,
+        duty: &Duty,
+        sites: &mut JoinSet<Result<()>>,
+    ) -> Result<End> {
+        let stopped = |error| Error::Failed(format!("a site's task stopped: {error}"));
+        let mut has_checked = false;
+        loop {
+            while let Some(ended) = sites.try_join_next() {
+                ended.map_err(stopped)??;
+            }
+            let room = self.plan.limits.sites_at_once - sites.len();
+            if self.is_stopping() {
+                return Ok(End::Stopped);
+            } else if room == 0 {
+                if let Ok(Some(ended)) = timeout(POLL * 4, sites.join_next()).await {
+                    ended.map_err(stopped)??;
+                    continue;
+                }
+            } else if self.pull(room, sites).await {
+                has_checked = false;
+                continue;
+            }
+            if !self.board.server.is_connected() {
+                continue;
+            }
+            if let Ok(now) = Board::find(&self.board.server, &duty.crawl).await
+                && now.is_none_or(|now| now.order.id != self.board.order.id)
+            {
+                return Ok(End::Removed);
+            }
+            if sites.is_empty() && !has_checked {
+                match self.is_finished().await {
+                    Ok(true) if duty.until_empty => return Ok(End::Finished),
+                    Ok(is_finished) => has_checked = is_finished,
+                    Err(Error::Failed(problem)) => (self.log)(format!("{problem}; trying again")),
+                    Err(error) => return Err(error),
+                }
+            }
+        }
+    }
+
+    /// Whether any job came.
+    async fn pull(self: &Arc<Self>, room: usize, sites: &mut JoinSet<Result<()>>) -> bool {
+        let (before, pace) = (sites.len(), sleep(POLL));
+        let pull = async {
+            self.board.server.is_connected().then_some(())?;
+            let batch = self.consumer.batch().max_messages(room.min(JOBS_A_PULL)).expires(POLL);
+            let mut jobs = batch.messages().await.ok()?;
+            loop {
+                sites.spawn(attend(self.clone(), jobs.next().await?.ok()?));
+            }
+        };
+        let _: Option<()> = pull.await;
+        if sites.len() == before {
+            pace.await;
+        }
+        sites.len() > before
+    }
+
+    /// Whether every site is done or set aside. Queues again any whose job has gone missing.
+    async fn is_finished(&self) -> Result<bool> {
+        if !self.board.is_queue_empty().await? {
+            return Ok(false);
+        }
+        let mut open = self.board.records().await?;
+        open.retain(|filed| !filed.record.state.is_final());
+        for filed in &open {
+            self.board.queue_again(&filed.record.site, filed.revision).await?;
+        }
+        Ok(open.is_empty())
+    }
+}

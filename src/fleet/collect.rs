@@ -9,14 +9,16 @@ use serde::{Deserialize, Serialize};
 
 use super::format::{Record, key_of};
 use super::scratch::Scratch;
-use super::{Board, State, blocking};
+use super::{Board, Order, State, blocking};
+use crate::crawl::history::Visit;
 use crate::crawl::{self, Crawl, Goal, Plan, Store};
 use crate::error::{Error, Result};
+use crate::model::Model;
 use crate::progress::Progress;
 use crate::report::crawl::Sources;
 
 const DOWNLOADS_AT_ONCE: usize = 8;
-/// The setting that holds the [`Order::id`](super::Order::id) of a folder's crawl.
+/// The setting that holds the [`Order::id`] of a folder's crawl.
 const ORIGIN: &str = "fleet";
 
 pub struct Collected {
@@ -83,7 +85,7 @@ async fn open_folder(board: &Board, records: &[Record], folder: &Path) -> Result
     let mut starts: Vec<_> = records.iter().flat_map(|record| &record.starts).collect();
     starts.sort();
     let starts = starts.into_iter().map(|(_, url)| url.clone()).collect();
-    let goal = Goal::Entities(Arc::new(objects.model(&order.model_digest).await?));
+    let model = Arc::new(objects.model(&order.model_digest).await?);
     let sources = Sources { model: order.model_name.clone(), truth: objects.truth().await? };
 
     let store = Store::open(folder)?;
@@ -94,11 +96,29 @@ async fn open_folder(board: &Board, records: &[Record], folder: &Path) -> Result
     if !is_ours {
         return Err(Error::in_file(folder, "holds a different crawl; choose another --out"));
     }
+    if Visit::of(&store)?.is_refresh {
+        let problem = "has been refreshed since it was collected; choose another --out";
+        return Err(Error::in_file(folder, problem));
+    }
     store.set(ORIGIN, &order.id)?;
+    store.set("model", &keep_model(&model, order, folder)?)?;
     store.release_claim()?;
-    crawl::claim(&store, &Plan { starts, ..order.plan.clone() }, &goal)?;
+    crawl::claim(&store, &Plan { starts, ..order.plan.clone() }, &Goal::Entities(model))?;
     sources.keep_in(&store)?;
     Ok(Arc::new(store))
+}
+
+/// What `crawl --refresh` is to open: a bundled model's name, or else a copy in the folder.
+fn keep_model(model: &Model, order: &Order, folder: &Path) -> Result<String> {
+    let name = &order.model_name;
+    let is_bundled = !Path::new(name).exists()
+        && Model::open(name).is_ok_and(|bundled| bundled.digest() == order.model_digest);
+    if is_bundled {
+        return Ok(name.clone());
+    }
+    let copy = folder.join("crawl.model");
+    model.save(&copy)?;
+    Ok(std::path::absolute(&copy).unwrap_or(copy).to_string_lossy().into_owned())
 }
 
 /// The result to take, if there is a new one, or else why the site is left out.

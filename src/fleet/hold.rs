@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use async_nats::jetstream::{AckKind, Message};
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 
 use super::format::Record;
 use super::{Board, Filed, Log, State, unique_name};
@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::fetch::lock;
 
 /// Before asking the server again.
-pub const RETRY_PAUSE: Duration = Duration::from_millis(250);
+const RETRY_PAUSE: Duration = Duration::from_millis(250);
 
 /// Another worker has the site now.
 pub struct Lost;
@@ -83,12 +83,13 @@ impl<'a> Hold<'a> {
         loop {
             // The client would keep a write, and send it when it is long out of date.
             if self.board.server.is_connected() {
-                match self.try_write().await {
-                    Ok(written) => return written,
-                    Err(error) if !std::mem::replace(&mut has_warned, true) => {
+                // A later answer would permit nothing.
+                match timeout(self.board.order.terms.permit(), self.try_write()).await {
+                    Ok(Ok(written)) => return written,
+                    Ok(Err(error)) if !std::mem::replace(&mut has_warned, true) => {
                         (self.log)(format!("{}: {error}; trying again", self.record().site));
                     }
-                    Err(_) => (),
+                    _ => (),
                 }
             }
             sleep(RETRY_PAUSE).await;

@@ -33,6 +33,14 @@ fn the_collected_folder_is_a_local_crawls() {
     fleet.run("collect --out fleet --warc");
     fleet.assert_same_lines("pages.jsonl");
     assert!(folder.path("fleet/crawl.warc.gz").is_file());
+
+    // A refresh finds the sites and the model in the folder.
+    std::fs::remove_file(folder.path("own.model")).unwrap();
+    fleet.run("collect --out weekly");
+    folder.run(&format!("crawl --refresh {BRISK} --max-pages 20 --out weekly"));
+    assert_eq!(folder.json("weekly/summary.json")["visit"], 2);
+    assert_eq!(folder.json("weekly/summary.json")["model"], "crawl.model");
+    fleet.refuses("collect --out weekly", &["has been refreshed"]);
     fleet.refuses("collect --out local", &["holds a different crawl"]);
 }
 

@@ -45,6 +45,7 @@ const INLINE: [&str; 16] = [
 ];
 /// The length of the words that name a folded menu.
 const SUMMARY_CHARACTERS: usize = 70;
+const SHORT_BYTES: usize = 24;
 
 pub fn of(page: &Page) -> String {
     let layout = Layout::of(page);
@@ -121,6 +122,8 @@ fn tags(page: &Page, layout: &Layout, at: usize) -> (String, String) {
             let opening = format!("<details><summary>{words}</summary><{tag}>");
             return (opening, format!("</{tag}></details>"));
         }
+        // Stylesheets mostly set such snippets side by side.
+        _ if matches!(tag, "div" | "li") && class.is_empty() && element.text.len() <= SHORT_BYTES => "short",
         _ => class,
     };
     (format!("<{tag} class=\"{class}\">"), format!("</{tag}>"))
@@ -141,8 +144,9 @@ fn placeholder(page: &Page, at: usize) -> &'static str {
     }
 }
 
-fn start_of(text: &str) -> &str {
-    text.char_indices().nth(SUMMARY_CHARACTERS).map_or(text, |(end, _)| &text[..end])
+fn start_of(text: &str) -> String {
+    let end = text.char_indices().nth(SUMMARY_CHARACTERS);
+    end.map_or(text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 #[cfg(test)]

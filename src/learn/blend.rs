@@ -11,7 +11,7 @@ use super::folds::inner_folds;
 use super::linear::Plane;
 use super::logistic;
 use super::scorer::Form;
-use super::training::Training;
+use super::training::{Tally, Training};
 use crate::features::{Matrix, View};
 
 const FOLDS: usize = 5;
@@ -24,6 +24,14 @@ const SLOPE: Prior = Prior { usual: 1.0, firmness: 1.0, least: 0.0 };
 /// scores, which would otherwise hand everything to one lucky view.
 const SHARE: Prior = Prior { usual: 0.5, firmness: 50.0, least: 0.0 };
 
+/// Labels are scarce if a class has no more than this, with each site's counted up to
+/// [`LABELS_OF_A_SITE`]. So those of three sites always are.
+const SCARCE_LABELS: usize = 60;
+const LABELS_OF_A_SITE: usize = 20;
+const SCARCE_TERM_RIDGE: f64 = 0.3;
+/// A few held-out pages say little of a view.
+const SCARCE_SLOPE: Prior = Prior { firmness: 10.0, ..SLOPE };
+
 /// A weight before any evidence, the L2 strength that holds it there, and its floor.
 struct Prior {
     usual: f64,
@@ -32,22 +40,30 @@ struct Prior {
 }
 
 pub(super) fn fit(seed: u64, training: &Training, views: &[View]) -> Form {
-    let weights = evened_weights(training);
+    let is_scarce = views.len() > 1 && is_scarce(training);
+    let weights = evened_weights(training, is_scarce);
     let folds = inner_folds(training.y, training.groups, FOLDS, seed);
     let tested = folds.iter().flat_map(|fold| &fold.test);
     let truth: Vec<_> = tested.map(|&row| (training.y[row], weights[row])).collect();
     let fit_view = |view: &View| {
         let x = columns_of(training.x, view);
         let training = Training { x: &x, weights: Some(&weights), ..*training };
-        let ridge = if view.dense { MEASUREMENT_RIDGE } else { TERM_RIDGE };
+        let solve = |training: &Training| match (view.dense, is_scarce) {
+            (true, _) => logistic::solve(training, MEASUREMENT_RIDGE),
+            (false, false) => logistic::solve(training, TERM_RIDGE),
+            // A new site has few of these terms, so its pages would get the bias alone. That says
+            // "other", since a few entities are alike and other pages are everything else.
+            (false, true) => Plane { bias: 0.0, ..logistic::solve(training, SCARCE_TERM_RIDGE) },
+        };
         let mut held_out = Vec::new();
         for fold in &folds {
-            let plane = training.with_rows(&fold.train, |inner| logistic::solve(inner, ridge));
+            let plane = training.with_rows(&fold.train, solve);
             held_out.extend(fold.test.iter().map(|&row| plane.at(x.row(row))));
         }
-        let slope = mix(std::slice::from_ref(&held_out), &truth, &SLOPE).weights[0];
+        let prior = if is_scarce { &SCARCE_SLOPE } else { &SLOPE };
+        let slope = mix(std::slice::from_ref(&held_out), &truth, prior).weights[0];
         held_out.iter_mut().for_each(|score| *score *= slope);
-        ((logistic::solve(&training, ridge), slope), held_out)
+        ((solve(&training), slope), held_out)
     };
     let (planes, scores): (Vec<_>, Vec<_>) = views.par_iter().map(fit_view).unzip();
     // A lone view overlaps with nothing.
@@ -64,14 +80,38 @@ pub(super) fn fit(seed: u64, training: &Training, views: &[View]) -> Form {
     Form::Linear(sum.finish())
 }
 
-/// Pages of one site and class are near copies, so n of them weigh as √n.
-fn evened_weights(training: &Training) -> Vec<f64> {
-    let kind = |row: usize| (training.groups.map_or(row, |groups| groups[row]), training.y[row]);
-    let mut sizes = BTreeMap::<_, f64>::new();
-    (0..training.len()).for_each(|row| *sizes.entry(kind(row)).or_default() += 1.0);
-    let evened = |row| training.weight(row) / sizes[&kind(row)].sqrt();
-    let scale = training.total().weight() / (0..training.len()).map(evened).sum::<f64>();
-    (0..training.len()).map(|row| scale * evened(row)).collect()
+/// A row's site, or group of sites, and its class.
+fn kind(training: &Training, row: usize) -> (usize, bool) {
+    (training.groups.map_or(row, |groups| groups[row]), training.y[row])
+}
+
+fn kind_sizes(training: &Training) -> BTreeMap<(usize, bool), usize> {
+    let mut sizes = BTreeMap::new();
+    (0..training.len()).for_each(|row| *sizes.entry(kind(training, row)).or_default() += 1);
+    sizes
+}
+
+fn is_scarce(training: &Training) -> bool {
+    let sizes = kind_sizes(training).into_iter();
+    let counted =
+        sizes.map(|((_, label), size)| Tally::of(label, size.min(LABELS_OF_A_SITE) as f64));
+    counted.sum::<Tally>().minority() <= SCARCE_LABELS as f64
+}
+
+/// Pages of one site and class are near copies, so n of them weigh as √n. With `by_class`, both
+/// classes weigh the same: among scarce labels, their shares only tell what was picked for labelling.
+fn evened_weights(training: &Training, by_class: bool) -> Vec<f64> {
+    let sizes = kind_sizes(training);
+    let evened = |row| training.weight(row) / (sizes[&kind(training, row)] as f64).sqrt();
+    let mut weights: Vec<_> = (0..training.len()).map(evened).collect();
+    if by_class {
+        let classes: Tally = training.y.iter().zip(&weights).map(|(&y, &w)| Tally::of(y, w)).sum();
+        for (weight, &label) in weights.iter_mut().zip(training.y) {
+            *weight /= if label { classes.positive } else { classes.negative };
+        }
+    }
+    let scale = training.total().weight() / weights.iter().sum::<f64>();
+    weights.into_iter().map(|weight| scale * weight).collect()
 }
 
 fn columns_of(x: &Matrix, view: &View) -> Matrix {

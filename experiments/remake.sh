@@ -16,6 +16,8 @@ trap '[ -z "$server" ] || kill "$server"; rm -rf "$scratch"' EXIT
 # port, so the ports are fixed to keep the corpus the same.
 crawl_into_corpus() {
     local port=18700 site url
+    [ ! -d "$scratch/crawled" ] || return 0
+    ln -s "$(realpath "$data/pages")" "$scratch/pages"
     for site in augustoseixas condominiosnapraia estatik gadura homez roofandassets; do
         port=$((port + 1))
         mkfifo "$scratch/$site.url"
@@ -31,12 +33,13 @@ crawl_into_corpus() {
 }
 
 [ $# -gt 0 ] || set -- real-estate gate-corpora thesis-protocol ablations learning-curve \
-    random-split anchors crawl-strategies crawl-parts crawl-dry crawl-thesis
+    random-split anchors labelling labelling-crawls \
+    crawl-strategies crawl-parts crawl-dry crawl-thesis
 for name; do
     echo "== $name"
     case $name in
     real-estate) input=("$data/pages/real-estate") ;;
-    anchors) crawl_into_corpus; input=("$here/anchors.toml" --data "$scratch") ;;
+    anchors | labelling-crawls) crawl_into_corpus; input=("$here/$name.toml" --data "$scratch") ;;
     *) input=("$here/$name.toml" --data "$data") ;;
     esac
     "$toolkit" eval "${input[@]}" --out "$scratch/report"

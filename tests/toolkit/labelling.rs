@@ -1,1 +1,88 @@
-//! Tests of labelling.
+//! The teacher, through the study that measures it, and training on few labels.
+
+use serde_json::Value;
+
+use crate::support::Folder;
+
+fn f1(metrics: &Value, strategy: &str, labels: Option<u64>) -> f64 {
+    let mut rows = metrics["labelling"].as_array().unwrap().iter();
+    let row = rows.find(|row| row["strategy"] == strategy && row["labels"].as_u64() == labels);
+    row.unwrap()["f1"].as_f64().unwrap()
+}
+
+#[test]
+fn the_teacher_beats_random_choice_when_entities_are_rare() {
+    let folder = Folder::new();
+    folder.run("generate corpus --out c --sites 10 --pages 16");
+    folder.write(
+        "study.toml",
+        "floors = { strategy = 'teacher', labels = 12, f1 = 0.8 }\n\
+         [labelling]\nlabels = [6, 12]\nbatch = 2\npools = { corpora = 'c', entity_share = 0.05 }",
+    );
+    let output = folder.run("eval study.toml --out a --check");
+    assert!(output.stdout.contains("teacher, 12 labels"), "{}", output.stdout);
+    let metrics = folder.json("a/metrics.json");
+    assert!(
+        f1(&metrics, "teacher", Some(12)) > f1(&metrics, "random", Some(12)) + 0.1,
+        "{metrics}"
+    );
+    assert!(f1(&metrics, "teacher", Some(12)) > f1(&metrics, "all", None) - 0.1, "{metrics}");
+    assert!(folder.read("a/report.md").contains("](plots/labelling-c.svg)"));
+
+    let mut again = folder.command("eval study.toml --out b");
+    assert!(again.env("RAYON_NUM_THREADS", "3").output().unwrap().status.success());
+    assert_eq!(folder.json("b/metrics.json"), metrics);
+}
+
+#[test]
+fn a_study_of_labelling_that_cannot_be_honest_is_refused() {
+    let folder = Folder::new();
+    folder.run("generate corpus --out c --sites 3 --pages 4");
+    for (table, words) in [
+        ("pools = { corpora = 'c', test = 'c' }", "both labelled and tested"),
+        ("pools = { corpora = 'c', sites = 3 }", "`sites` asks for 3"),
+        ("pools = { corpora = 'c', entity_share = 5 }", "line 2: `entity_share`"),
+        ("pools = ['c', 'c']", "two pools are called c"),
+        ("pools = 'c'\nlabels = [20, 10]", "line 3: `labels` must rise"),
+        ("pool = 'c'", "did you mean `pools`"),
+    ] {
+        folder.write("study.toml", format!("[labelling]\n{table}"));
+        folder.refuses("eval study.toml --out r", &[words]);
+    }
+}
+
+/// A site's adverts share a template, and its other pages are each of their own kind.
+fn page(site: &str, number: usize, is_advert: bool) -> String {
+    let words = |kind: &str| -> String {
+        let letters = ('a'..='l').map(|letter| format!("{site}{kind}{letter} "));
+        letters.collect()
+    };
+    if is_advert {
+        let own = words("ad");
+        format!("<div class='{own}'><h1>{own}</h1><p>${number}00, 40 m²<img><img><p>{own}</div>")
+    } else {
+        let own = words(&char::from(b'a' + number as u8).to_string().repeat(2));
+        format!("<div class='{own}'><h1>{own}</h1><p>{own}</div>")
+    }
+}
+
+#[test]
+fn labels_of_one_site_carry_over_even_with_a_whole_template_among_them() {
+    let folder = Folder::new();
+    folder.write("new/advert.html", page("y", 7, true));
+    folder.write("new/other.html", page("y", 7, false));
+    for adverts in [3, 300] {
+        let mut manifest = "path,site,label\n".to_owned();
+        for (count, label) in [(adverts, true), (20, false)] {
+            for number in 0..count {
+                folder.write(&format!("c/{label}{number}.html"), page("x", number, label));
+                manifest += &format!("{label}{number}.html,x,{}\n", u8::from(label));
+            }
+        }
+        folder.write("c/manifest.csv", manifest);
+        folder.run("train c --out m.model");
+        let scores = folder.run("predict new/advert.html new/other.html --model m.model").stdout;
+        let labels: Vec<_> = scores.lines().skip(1).filter_map(|row| row.chars().last()).collect();
+        assert_eq!(labels, ['1', '0'], "{adverts} adverts:\n{scores}");
+    }
+}

@@ -32,7 +32,7 @@ impl Likeness {
         self.points.push(seen.numbers().iter().zip(&self.scales).map(standard).collect());
     }
 
-    /// The mean squared difference: 0 for twins, and about 1 for two pages drawn at random.
+    /// The mean squared difference: 0 for twins, and about 2 for two pages drawn at random.
     pub fn distance(&self, a: usize, b: usize) -> f32 {
         let pairs = self.points[a].iter().zip(&self.points[b]);
         pairs.map(|(a, b)| (a - b) * (a - b)).sum::<f32>() / self.scales.len().max(1) as f32

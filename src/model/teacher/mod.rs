@@ -3,6 +3,8 @@
 mod choice;
 mod likeness;
 mod sample;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 
@@ -15,6 +17,7 @@ use super::{Classifier, Example, Reason, Recipe};
 use crate::features::{FeatureSet, Observation, Task, observe_page};
 use crate::page::Page;
 use crate::seed;
+use choice::Questions;
 use likeness::Likeness;
 
 /// The most labels that one retraining learns from, which bounds its time.
@@ -120,7 +123,7 @@ impl Teacher {
 
     /// Up to `count` pages with no label, the most instructive first.
     pub fn next(&self, count: usize, is_skipped: impl Fn(usize) -> bool) -> Vec<usize> {
-        choice::questions(self, is_skipped).take(count).collect()
+        Questions::new(self, is_skipped).take(count).collect()
     }
 
     /// None until both classes have a label.

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use super::past::Standing;
 use super::{Account, Past};
-use crate::crawl::engine::{claim, settings_of};
 use crate::crawl::output::CHANGES;
 use crate::crawl::scope::Bounds;
+use crate::crawl::start::{claim, settings_of};
 use crate::crawl::store::Turnover;
 use crate::crawl::{Crawl, Goal, Plan, Run, Store};
 use crate::error::{Error, Result};

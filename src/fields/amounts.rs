@@ -122,10 +122,16 @@ pub fn sums(text: &str) -> Vec<Money> {
                 .unwrap_or((sign, end));
             found.push(Money { value, sign, at: claimed + start..end });
         } else if let Some((sign, end)) = after {
-            // In `3 $450` the sign is the next number's.
+            // In `3 $ 45`, `3 € 450` and `m2 € 450` the sign is the next number's.
             let next = &text[end..];
-            let leads = rest.contains(['$', '£']) && starts_with_digit(next.trim_start());
-            if !leads && !starts_with_digit(next) {
+            let following = numbers(next).next().filter(|_| starts_with_digit(next.trim_start()));
+            let leads = following.is_some_and(|(greater, at)| {
+                let has_own = leading_sign(next[at.end..].trim_start()).is_some();
+                at.start == 0
+                    || text[..end].ends_with(['$', '£'])
+                    || greater > 100.0 * value && !has_own
+            });
+            if !leads && !text[..digits.start].ends_with(|c: char| c.is_ascii_alphabetic()) {
                 found.push(Money { value, sign, at: digits.start..end });
             }
         }

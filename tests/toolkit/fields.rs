@@ -74,6 +74,8 @@ fn prices_are_read_in_the_common_formats() {
             ("<p>CAD $1,400.50", "1400.5 CAD"),
             ("<p>450&nbsp;000 zł", "450000 PLN"),
             ("<p>1.070,- €", "1070 EUR"),
+            ("<p>70 m² € 450.000", "450000 EUR"),
+            ("<p>Kamers <b>3</b> <b>€ 950</b>", "950 EUR"),
             ("<p>CHF 1'250'000", "1250000 CHF"),
             ("<p>R$ 1,2 milhão", "1200000 BRL"),
             ("<p>R$ 450 mil", "450000 BRL"),
@@ -247,6 +249,7 @@ fn what_rotates_moves_no_field() {
     for own in ["", "<p>R$ 420.000<p>Ref. 55<img src=/own.jpg>"] {
         let mut page = |_| {
             let n = rng.gen_range(100..999);
+            let caption = ["Veja também", "Por perto"].choose(&mut rng).unwrap();
             let card = |k| {
                 format!(
                     "<li><a href=/imovel/{n}{k}><img src=/{n}.jpg></a><p>Vendido<p>Rua Sol, {n}\
@@ -256,7 +259,7 @@ fn what_rotates_moves_no_field() {
             let cards = String::from_iter((0..rng.gen_range(0..5)).map(card));
             format!(
                 "<div class=top-banner><img src=/{n}.png>Casas à venda por R$ {n}.000</div>\
-                 <main>{FLAT}<p>{n} visitas</p>{own}<h3>Veja também</h3><ul>{cards}</ul></main>"
+                 <main>{FLAT}<p>{n} visitas</p>{own}<h3>{caption}</h3><ul>{cards}</ul></main>"
             )
         };
         let mut pages = read((0..20).map(&mut page), "");

@@ -32,8 +32,10 @@ static NO_PLACE: Words = Words::new(
 static STREET: LazyLock<Regex> = LazyLock::new(|| {
     let kind_first = r"^(?:rua|r\.|avenida|av\.?|alameda|travessa|estrada|rodovia|praca|largo|calle|carrera|paseo|camino|rue|viale|piazza|ul\.|ulica|ул\.|вул\.) .";
     let number_first = r"^[0-9]+[a-z]?,? (?:[a-z0-9.'-]+ ){1,4}(?:st|street|ave|avenue|rd|road|dr|drive|ln|lane|blvd|boulevard|ct|court|way|pl|place|terrace|square|cir|circle|close|crescent|hwy|pkwy|trail)(?:[ .,]|$)";
+    let in_brackets = r"\((?:rua|avenida|av\.|calle) .*[0-9]$";
     let kind_last = r"^[a-zß. -]*(?:straße|strasse|str\.|weg|allee|platz|gasse|straat|laan|plein|gracht|dreef) [0-9]+";
-    Regex::new(&[kind_first, number_first, kind_last].join("|")).expect("a valid pattern")
+    Regex::new(&[kind_first, number_first, in_brackets, kind_last].join("|"))
+        .expect("a valid pattern")
 });
 
 pub fn read(content: &Content) -> Option<String> {

@@ -114,7 +114,7 @@ impl<'a> Content<'a> {
         if self.page.elements[shared].text.len() > 200 && shared != last.element {
             return None;
         }
-        if !before.ends_with(|c: char| c.is_ascii_digit()) {
+        if !before.ends_with(|c: char| c.is_ascii_digit()) || before.ends_with("m2") {
             let is_open = || amounts::sums(before).last().is_none_or(|s| s.at.end < before.len());
             let opens = starts_with_digit(text) && amounts::trailing_sign(before).is_some();
             return (opens && is_open()).then_some(" ");
@@ -129,6 +129,7 @@ impl<'a> Content<'a> {
         let whole = format!("1 {text}");
         let closes = amounts::sums(&whole).first().is_some_and(|sum| sum.at.start == 0)
             && amounts::sums(before).is_empty()
+            && amounts::sums(text).is_empty()
             && next.is_none_or(|next| {
                 !starts_with_digit(&next.text)
                     || self.common(piece, next) < shared

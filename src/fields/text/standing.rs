@@ -33,7 +33,8 @@ pub static OTHERS_HEADING: Words = Words::new(
      vergelijkbare, gelijkaardige, gerelateerde, podobne, похожие, схожі, おすすめ, 似た",
 );
 const HIDDEN_CLASSES: &[&str] = &["hidden", "hide", "is-hidden", "d-none", "invisible"];
-const MAX_TEASER_BYTES: usize = 400;
+const MAX_CARD_BYTES: usize = 1_000;
+const MAX_LINE_BYTES: usize = 400;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Standing {
@@ -181,21 +182,27 @@ fn mark_boxes_of_others(
     }
 }
 
-/// Marks the short block around a link to a page like this one: a card without a picture.
+/// Marks the short block with a price or an area around a link to a page like this one. The
+/// layout misses such cards when they have no picture, or are fewer than three.
 fn mark_teasers(page: &Page, is_major: impl Fn(usize) -> bool, marks: &mut [bool]) {
     let Some(own) = page.url.as_ref().or(page.declared.canonical.as_ref()) else { return };
-    for link in page.links.iter().filter(|link| is_sibling(own, &link.url)) {
-        let Some(at) = link.element.filter(|_| word_count(&link.anchor) >= 2) else { continue };
-        let length = |at: usize| page.elements[at].text.len();
-        let block = page.ancestors(at).find(|&up| length(up) > length(at));
-        let is_teaser = |&up: &usize| {
-            length(up) <= MAX_TEASER_BYTES
-                && !is_major(up)
-                && quantities(page.text_of(up)).next().is_some()
-        };
-        if let Some(block) = block.filter(is_teaser) {
-            marks[block] = true;
+    let links: Vec<_> = page.links.iter().filter(|link| is_sibling(own, &link.url)).collect();
+    let length = |at: usize| page.elements[at].text.len();
+    for (nth, link) in links.iter().enumerate() {
+        let Some(at) = link.element else { continue };
+        let Some(block) = page.ancestors(at).find(|&up| length(up) > length(at)) else { continue };
+        if marks[block] || length(block) > MAX_CARD_BYTES || is_major(block) {
+            continue;
         }
+        let inside = block..page.elements[block].end;
+        // A product's colours are pictures that lead to several such pages.
+        let mut around = links[nth.saturating_sub(2)..].iter().take(5);
+        let is_card =
+            around.all(|other| {
+                other.url == link.url || other.element.is_none_or(|at| !inside.contains(&at))
+            }) && page.elements[inside].iter().take(200).any(|element| &*element.tag == "img");
+        let is_line = length(block) <= MAX_LINE_BYTES && word_count(&link.anchor) >= 2;
+        marks[block] = (is_card || is_line) && quantities(page.text_of(block)).next().is_some();
     }
 }
 

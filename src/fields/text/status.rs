@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::content::{Cell, Content};
 use crate::fields::words::{Words, bare, plain, word_count};
 use crate::fields::{Availability, Transaction};
+use crate::text::{QuantityKind, quantities};
 
 /// How many cells from the heading a badge, and a notice or a labelled state, may stand.
 const BADGE_REACH: usize = 8;
@@ -16,7 +17,7 @@ const NOTICE_REACH: usize = 60;
 static PROPERTY: Words = Words::new(
     "imovel, imoveis, apartamento*, apto, casa, sobrado, cobertura, terreno, lote, moradia, \
      quartos, dormitorio*, banheiro*, condominio, iptu, aluguel, locacao, imobiliaria, \
-     property, properties, real estate, apartment*, house, flat, villa, condo, bedroom*, beds, \
+     property, properties, real estate, apartment*, house, townhouse, penthouse, flat, villa, floor area, dorms, area util, area privativa, condo, bedroom*, beds, \
      bathroom*, baths, for rent, to let, for sale, mls, sqft, sq ft, acres, m2, a venda, \
      inmueble*, piso, vivienda*, departamento, habitaciones, banos, alquiler, en venta, \
      appartement*, maison, chambres, immobili*, wohnung*, wohnflache, zimmer, kaltmiete, \
@@ -45,6 +46,8 @@ static RENT: Words = Words::new(
 static REPORT: Words = Words::new(
     "report, problem*, reason, denunci*, reportar, motivo*, irregular*, signaler, segnala, melden",
 );
+/// Other links that say "for sale" are a menu's.
+static TAG_NAMES: Words = Words::new("breadcrumb*, status, label, labels, badge*");
 static STATE_LABEL: Words = Words::new(
     "status, property status, listing status, situacao, estado, availability, disponibilidade, \
      disponibilidad, stock, estoque, statut, stato",
@@ -125,9 +128,13 @@ pub fn is_property(content: &Content) -> bool {
         .take(100)
         .collect();
     let is_shop = cells().any(|cell| BUY.are_in(&cell.text));
+    let has_area = cells().any(|cell| {
+        !cell.is_link && quantities(&cell.text).any(|found| found.kind == QuantityKind::Area)
+    });
     let is_named = PROPERTY.are_in(&content.heading_text());
     let is_vehicle = cells().filter(|cell| !cell.is_link && VEHICLE.are_in(&cell.text)).count() > 1;
-    cues.len() + usize::from(is_named) >= if is_shop || is_vehicle && !is_named { 7 } else { 2 }
+    cues.len() + usize::from(is_named || has_area && !cues.contains("m2"))
+        >= if is_shop || is_vehicle && !is_named { 7 } else { 2 }
 }
 
 /// Sale or rent, if `text` has words for only one of them.
@@ -141,9 +148,13 @@ pub fn transaction_in(text: &str) -> Option<Transaction> {
 
 pub fn transaction(content: &Content) -> Option<Transaction> {
     let tags = || {
-        let near = content.near(20).into_iter().map(|at| &content.cells[at]);
-        let tags =
-            near.filter(|cell| word_count(&cell.text) <= 7 && !cell.is_control && !cell.is_hidden);
+        let near = content.near(12).into_iter().map(|at| &content.cells[at]);
+        let tags = near.filter(|cell| {
+            word_count(&cell.text) <= 7
+                && !cell.is_control
+                && !cell.is_hidden
+                && (!cell.is_link || content.is_named(cell.element, &TAG_NAMES))
+        });
         transaction_in(&tags.map(|cell| &*cell.text).collect::<Vec<_>>().join("\n"))
     };
     let path = || {

@@ -17,13 +17,21 @@ pub use observation::Observation;
 pub use settings::{FeatureSet, FeatureSettings, Task};
 pub use vocabulary::Vocabulary;
 
-use crate::page::Page;
+use crate::page::{Layout, Page};
 
 pub fn observe_page(page: &Page, settings: &FeatureSettings) -> Observation {
     match settings.set {
         FeatureSet::Classic => classic::page(page, settings),
         FeatureSet::Structural => classic::page_structure(page),
-        FeatureSet::Rich => rich::page(page, settings),
+        FeatureSet::Rich => rich::page(page, &Layout::of(page), settings),
+    }
+}
+
+/// As [`observe_page`], for a caller that has the page's layout already.
+pub fn observe_laid_out(page: &Page, layout: &Layout, settings: &FeatureSettings) -> Observation {
+    match settings.set {
+        FeatureSet::Rich => rich::page(page, layout, settings),
+        _ => observe_page(page, settings),
     }
 }
 

@@ -17,9 +17,9 @@ pub use examples::{Example, Examples, observe};
 
 use crate::corpus::{Corpus, counted};
 use crate::error::{Error, Result};
-use crate::features::{FeatureSet, Task, observe_link, observe_page};
+use crate::features::{FeatureSet, Task, observe_laid_out, observe_link};
 use crate::files;
-use crate::page::Page;
+use crate::page::{Layout, Page};
 use crate::progress::Progress;
 
 pub const DEFAULT_MODEL: &str = "real-estate";
@@ -170,7 +170,14 @@ impl Model {
     }
 
     pub fn page_probability(&self, page: &Page) -> f64 {
-        let score = |found: &Classifier| found.probability(&observe_page(page, found.features()));
+        self.laid_out_probability(page, &Layout::of(page))
+    }
+
+    /// As [`Self::page_probability`], for a caller that has the page's layout already.
+    pub fn laid_out_probability(&self, page: &Page, layout: &Layout) -> f64 {
+        let score = |found: &Classifier| {
+            found.probability(&observe_laid_out(page, layout, found.features()))
+        };
         self.page.as_ref().map_or(NO_OPINION, score)
     }
 

@@ -51,8 +51,8 @@ impl Measures {
     }
 }
 
-pub fn page(page: &Page, settings: &FeatureSettings) -> Observation {
-    let (layout, types) = (Layout::of(page), Types::of(page));
+pub fn page(page: &Page, layout: &Layout, settings: &FeatureSettings) -> Observation {
+    let types = Types::of(page);
     let mut tally = Tally::default();
     if let Some(url) = page.url.as_ref().filter(|_| settings.url) {
         add_stems(&mut tally, "head", &address::text(url));
@@ -68,9 +68,9 @@ pub fn page(page: &Page, settings: &FeatureSettings) -> Observation {
             add_stems(&mut tally, "body", &page.text[text.clone()]);
         }
     }
-    add_markup(&mut tally, page, &layout, &types);
-    add_wrappers(&mut tally, page, &layout);
-    tally.finish(page_measures(page, &layout, &types, settings).values())
+    add_markup(&mut tally, page, layout, &types);
+    add_wrappers(&mut tally, page, layout);
+    tally.finish(page_measures(page, layout, &types, settings).values())
 }
 
 pub fn link(url: &Url, anchor: &str, settings: &FeatureSettings) -> Observation {
@@ -199,9 +199,11 @@ mod tests {
     use rand::seq::SliceRandom;
 
     use super::*;
+    use crate::features::observe_page;
 
     fn measured(html: &str) -> impl Fn(&str) -> f32 + use<> {
-        let seen = page(&Page::parse(html.as_bytes(), None).unwrap(), &FeatureSettings::default());
+        let seen =
+            observe_page(&Page::parse(html.as_bytes(), None).unwrap(), &FeatureSettings::default());
         move |name| seen.numbers()[page_number_names().iter().position(|n| *n == name).unwrap()]
     }
 
@@ -257,8 +259,10 @@ mod tests {
         let count = page_number_names().len();
         for _ in 0..1_000 {
             let html: String = (0..25).map(|_| *pieces.choose(&mut rng).unwrap()).collect();
-            let seen =
-                page(&Page::parse(html.as_bytes(), None).unwrap(), &FeatureSettings::default());
+            let seen = observe_page(
+                &Page::parse(html.as_bytes(), None).unwrap(),
+                &FeatureSettings::default(),
+            );
             assert_eq!(seen.numbers().len(), count, "{html}");
             assert!(seen.numbers().iter().all(|n| n.is_nan() || (0.0..1e6).contains(n)), "{html}");
         }

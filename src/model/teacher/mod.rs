@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 pub use sample::{MOST_PAGES, shortlist};
 
-use super::{Classifier, Example, Reason, Recipe};
+use super::{Classifier, Example, Recipe};
 use crate::features::{FeatureSet, Observation, Task, observe_page};
 use crate::page::Page;
 use crate::seed;
@@ -126,19 +126,13 @@ impl Teacher {
         Questions::new(self, is_skipped).take(count).collect()
     }
 
-    /// None until both classes have a label.
+    /// What scores and explains any page. None until both classes have a label.
     pub fn classifier(&self) -> Option<&Classifier> {
         self.classifier.as_ref()
     }
 
-    pub fn score(&self, page: usize) -> Option<f64> {
+    fn score(&self, page: usize) -> Option<f64> {
         self.scores.get(page).copied()
-    }
-
-    /// The features that moved the page's score, the strongest first.
-    pub fn reasons(&self, page: usize) -> Vec<Reason<'_>> {
-        let seen = &self.examples[page].observation;
-        self.classifier.iter().flat_map(|model| model.explain(seen)).collect()
     }
 }
 

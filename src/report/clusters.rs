@@ -40,7 +40,7 @@ pub fn section(document: &mut Document, grouping: &Grouping) {
     document.table("clusters", &table(grouping));
     map(document, grouping);
 
-    document.paragraph("Read these first: they are the closest to the centroid of their group.");
+    document.paragraph("Read the documents below first: they are the most central of their group.");
     for (number, group) in (1..).zip(&grouping.groups) {
         let size = counted(group.members.len(), "document");
         let chosen = group.members.iter().filter(|member| member.is_representative);
@@ -48,7 +48,7 @@ pub fn section(document: &mut Document, grouping: &Grouping) {
             .subheading(&format!("Cluster {number}: {} ({size})", group.name()))
             .links(chosen.map(|member| (&*member.title, &*member.name)));
     }
-    if grouping.trials.len() > 1 {
+    if !grouping.trials.is_empty() {
         choice(document, grouping);
     }
 }
@@ -70,16 +70,18 @@ fn map(document: &mut Document, grouping: &Grouping) {
 }
 
 fn choice(document: &mut Document, grouping: &Grouping) {
-    let points = || grouping.trials.iter().map(|&(count, modularity)| (count as f64, modularity));
-    let plot = Lines::new("Modularity by number of groups", "groups", "modularity")
-        .series("chosen", points().filter(|point| point.0 == grouping.groups.len() as f64))
-        .series("tried", points());
+    let trials = || grouping.trials.iter().map(|trial| (trial.count as f64, trial));
+    let chosen = trials().filter(|(_, trial)| trial.count == grouping.groups.len());
+    let plot = Lines::new("Quality by number of groups", "groups", "score")
+        .series("chosen", chosen.map(|(count, trial)| (count, trial.modularity)))
+        .series("modularity", trials().map(|(count, trial)| (count, trial.modularity)))
+        .series("blur", trials().map(|(count, trial)| (count, trial.blur.min(1.0))));
     document
         .subheading("The number of groups")
         .paragraph(
-            "Modularity is the share of the ties between like documents that stay within a group, \
-             above chance. The fewest groups that come close to the best were chosen; \
-             `toolkit cluster --clusters K` sets another number.",
+            "Modularity is high when like documents share a group. Blur is high when two of the \
+             groups run into each other. Among the numbers with little blur, the smallest that \
+             comes near the best modularity was chosen. `toolkit cluster --clusters K` sets another.",
         )
         .plot("cluster-count", plot.svg());
 }

@@ -88,7 +88,7 @@ fn showing(text: &str) -> String {
 #[test]
 fn subjects_are_found_unaided_and_named_by_their_words() {
     for (seed, sizes) in
-        [&[30, 20, 12][..], &[16, 14, 12, 10], &[5, 4], &[40, 8]].iter().enumerate()
+        [&[30, 20, 12][..], &[16, 14, 12, 10], &[5, 4], &[40, 8], &[20]].iter().enumerate()
     {
         let folder = collection(sizes);
         let output = folder.run(&format!("cluster texts --out out --seed {seed}"));
@@ -100,7 +100,8 @@ fn subjects_are_found_unaided_and_named_by_their_words() {
         let (rows, report) = (rows(&folder, "out"), folder.read("out/report.html"));
         assert_eq!(rows.len(), sizes.iter().sum::<usize>());
         for group in rows.chunk_by(|a, b| a.1 == b.1) {
-            assert!(group[0].2 == 1 && group[3].2 == 0 && report.contains(&group[0].0));
+            assert!(group[0].2 == 1 && report.contains(&group[0].0));
+            assert!(group.iter().filter(|row| row.2 == 1).count() <= 3);
         }
         assert_eq!(folder.read("out/plots/clusters.svg").matches("<circle").count(), rows.len());
     }

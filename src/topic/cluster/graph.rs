@@ -38,21 +38,39 @@ impl Graph {
         unit_rows(smooth)
     }
 
-    /// The share of the sample's ties that stay within a group, less the share that chance would
-    /// give groups of these sizes. `labels` are below `count`.
-    pub fn modularity(&self, labels: &[usize], count: usize) -> f64 {
-        let (mut within, mut ends) = (0.0, vec![0.0; count]);
+    /// `labels` are below `count`.
+    pub fn ties(&self, labels: &[usize], count: usize) -> Ties {
+        let mut ties = Array2::zeros((count, count));
         for (neighbours, &label) in self.neighbours[..self.sample].iter().zip(labels) {
             for &(neighbour, cosine) in neighbours {
-                let weight = f64::from(cosine);
-                within += if labels[neighbour] == label { 2.0 * weight } else { 0.0 };
-                ends[label] += weight;
-                ends[labels[neighbour]] += weight;
+                ties[[label, labels[neighbour]]] += f64::from(cosine);
+                ties[[labels[neighbour], label]] += f64::from(cosine);
             }
         }
-        let all: f64 = ends.iter().sum();
-        let by_chance = || ends.iter().map(|end| (end / all).powi(2)).sum::<f64>();
-        if all > 0.0 { within / all - by_chance() } else { 0.0 }
+        Ties(ties)
+    }
+}
+
+/// The summed cosines of neighbours, for each two groups and within each.
+pub struct Ties(Array2<f64>);
+
+impl Ties {
+    /// The share of ties within a group, less the share that chance gives groups of these sizes.
+    pub fn modularity(&self) -> f64 {
+        let all = self.0.sum();
+        let by_chance = self.0.rows().into_iter().map(|row| (row.sum() / all).powi(2));
+        if all > 0.0 { self.0.diag().sum() / all - by_chance.sum::<f64>() } else { 0.0 }
+    }
+
+    /// The ties between the two least distinct groups, as a share of what they would be if one
+    /// group had been cut in two at random.
+    pub fn blur(&self) -> f64 {
+        let pairs = (0..self.0.nrows()).flat_map(|a| (0..a).map(move |b| (a, b)));
+        let blur = |(a, b): (usize, usize)| {
+            let across = self.0[[a, b]];
+            across / (self.0[[a, a]] + across) + across / (self.0[[b, b]] + across)
+        };
+        pairs.filter(|&(a, b)| self.0[[a, b]] > 0.0).map(blur).fold(0.0, f64::max)
     }
 }
 

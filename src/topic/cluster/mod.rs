@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::graph::Graph;
+use self::partition::Trial;
 use self::reading::{Distinct, Readers};
 use super::documents::Document;
 use crate::error::{Error, Result};
@@ -24,6 +25,8 @@ const MAX_GROUPS: usize = 200;
 const WORDS_IN_A_GROUP: usize = 10;
 const WORDS_IN_A_NAME: usize = 3;
 const MAX_REPRESENTATIVES: usize = 3;
+/// With this cosine, one document is no longer worth reading after the other.
+const NEAR_COPY: f64 = 0.9;
 /// A group's words are spelt as this many of its most central documents spell them.
 const SPELLING_DOCUMENTS: usize = 50;
 
@@ -42,8 +45,8 @@ pub struct Grouping {
     pub groups: Vec<Group>,
     /// The commonest first.
     pub languages: Vec<Language>,
-    /// The modularity of each number of groups that was tried; empty if the number was given.
-    pub trials: Vec<(usize, f64)>,
+    /// Empty if the number of groups was given.
+    pub trials: Vec<Trial>,
     /// The names of the documents that have only stop words, and so are in no group.
     pub wordless: Vec<String>,
 }
@@ -109,10 +112,11 @@ pub fn group(
     let neighbours = sample.isqrt().min(sample / 8).max(3).min(sample / wanted.unwrap_or(1) - 1);
     let graph = Graph::of(&points, sample, neighbours);
     let smooth = graph.smooth(&graph.smooth(&points));
-    let (count, trials) = match wanted {
-        Some(count) => (count, Vec::new()),
-        None => partition::choose_count(&smooth, &graph, settings.seed, progress)?,
+    let trials = match wanted {
+        Some(_) => Vec::new(),
+        None => partition::try_counts(&smooth, &graph, settings.seed, progress)?,
     };
+    let count = wanted.unwrap_or_else(|| partition::choose_count(&trials));
     progress("grouping", 0, 1);
     let labels = partition::split(&smooth, sample, count, settings.seed)?;
 
@@ -172,15 +176,20 @@ impl Collection<'_> {
     }
 
     fn members(&self, ranked: &[(usize, f64)]) -> Vec<Member> {
-        let representatives = ranked.len().div_ceil(3).min(MAX_REPRESENTATIVES);
+        let most = ranked.len().div_ceil(3).min(MAX_REPRESENTATIVES);
+        let mut chosen: Vec<&Vector> = Vec::new();
         let mut members = Vec::new();
-        for (rank, &(row, _)) in ranked.iter().enumerate() {
+        for &(row, _) in ranked {
+            let vector = &self.vectors[row];
+            let is_chosen =
+                chosen.len() < most && chosen.iter().all(|v| v.cosine(vector) < NEAR_COPY);
+            chosen.extend(is_chosen.then_some(vector));
             for (copy, &at) in self.distinct[row].copies.iter().enumerate() {
                 let (name, document) = &self.documents[at];
                 members.push(Member {
                     name: name.clone(),
                     title: document.title.clone(),
-                    is_representative: rank < representatives && copy == 0,
+                    is_representative: is_chosen && copy == 0,
                     place: self.places.get(row).copied().filter(|_| copy == 0),
                 });
             }

@@ -15,31 +15,49 @@ const COUNTS: [usize; 18] = [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14, 16, 18, 20,
 const PATIENCE: usize = 4;
 /// Fewer groups are easier to read, so they win if they reach this share of the best modularity.
 const NEARLY: f64 = 0.97;
-/// Below this modularity the documents are one group.
-const MIN_MODULARITY: f64 = 0.1;
+/// Modularity likes groups of equal size, and so would cut a large subject in pieces. Such pieces
+/// blur into each other by more than this.
+const DISTINCT_BLUR: f64 = 0.25;
+/// If no count is distinct, the least blurred will do up to here. Past it, all is one group.
+const MAX_BLUR: f64 = 0.33;
 const STARTS_OF_A_TRIAL: usize = 6;
 
-/// The number of groups, and the modularity of each number that was tried.
-pub fn choose_count(
+/// A number of groups that was tried.
+#[derive(Debug)]
+pub struct Trial {
+    pub count: usize,
+    pub modularity: f64,
+    pub blur: f64,
+}
+
+pub fn try_counts(
     points: &Array2<f32>,
     graph: &Graph,
     seed: u64,
     progress: Progress,
-) -> Result<(usize, Vec<(usize, f64)>)> {
+) -> Result<Vec<Trial>> {
     let points = points.slice(s![..graph.sample, ..]);
-    let (mut trials, mut best, mut misses) = (vec![(1, 0.0)], 0.0, 0);
+    let (mut trials, mut best, mut misses) = (Vec::new(), 0.0, 0);
     for count in COUNTS.into_iter().take_while(|count| count * 2 <= graph.sample) {
         progress("choosing the number of groups", trials.len(), COUNTS.len());
         let labels = k_means(points, graph.sample, count, STARTS_OF_A_TRIAL, seed)?;
-        let modularity = graph.modularity(&labels, count);
-        trials.push((count, modularity));
+        let ties = graph.ties(&labels, count);
+        let modularity = ties.modularity();
+        trials.push(Trial { count, modularity, blur: ties.blur() });
         (best, misses) = if modularity > best { (modularity, 0) } else { (best, misses + 1) };
         if misses == PATIENCE {
             break;
         }
     }
-    let enough = trials.iter().find(|trial| trial.1 >= f64::max(best * NEARLY, MIN_MODULARITY));
-    Ok((enough.map_or(1, |trial| trial.0), trials))
+    Ok(trials)
+}
+
+/// The fewest distinct groups that come near the best modularity of distinct groups.
+pub fn choose_count(trials: &[Trial]) -> usize {
+    let limit = trials.iter().map(|trial| trial.blur).fold(MAX_BLUR, f64::min).max(DISTINCT_BLUR);
+    let distinct = || trials.iter().filter(|trial| trial.blur <= limit && trial.modularity > 0.0);
+    let best = distinct().map(|trial| trial.modularity).fold(0.0, f64::max);
+    distinct().find(|trial| trial.modularity >= best * NEARLY).map_or(1, |trial| trial.count)
 }
 
 /// A label for each point. Each of the `count` groups, which are at most `sample`, gets a point.

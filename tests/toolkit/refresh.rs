@@ -94,10 +94,10 @@ impl Site {
     }
 }
 
-/// A site, and a folder with a first visit to it.
+/// A site, and a folder with a first visit to it that found the flats in order.
 fn visited() -> (Site, Folder) {
     let (site, folder) = (Site::new(), Folder::new());
-    site.visit(&folder, "");
+    site.visit(&folder, "--strategy bfs");
     assert_eq!(entities(&folder).len(), FLATS);
     (site, folder)
 }

@@ -7,14 +7,18 @@ use url::Url;
 use super::answers::{Answer, Answers};
 use super::health::{Condition, Evidence, Health};
 use super::matching::{Fate, Matching};
-use super::past::Standing;
+use super::past::{Read, Standing};
 use super::{Entity, Gist, Past, Time, Visit};
-use crate::crawl::{SiteSummary, Step, Store, entity_id};
+use crate::crawl::{SiteSummary, Step, Store, entity_id, logit};
 use crate::error::Result;
 use crate::fields::Fields;
 use crate::names::named_enum;
 
 const MAX_COPIES: usize = 8;
+/// A verdict depends on the rest of the site, so it wavers on a page near the threshold. A page once
+/// rejected becomes an entity only by a verdict this sure, or by this rise in its own log-odds.
+const SURE: f64 = 0.9;
+const CLEAR_RISE: f64 = 2.0;
 
 named_enum! {
     pub enum ChangeKind("change") {
@@ -101,14 +105,15 @@ impl<'a> Clerk<'a, '_> {
 
     /// The entity's page still shows it. Whether we list it is for the model or a person to say.
     fn confirm(&mut self, old: Entity, step: &'a Step, gist: Gist) -> Entity {
-        let has_new_judge = old.visit < self.visit.judged_since;
+        let has_new_judge = old.visit < self.visit.judged_since || old.is_by_label;
         if step.verdict.is_none() {
             let is_overruled = step.label.is_some() || step.detected.is_some();
             if !old.is_listed() {
                 return old;
             } else if is_overruled || has_new_judge {
                 self.account.health.rejudged += 1;
-                return Entity { standing: Standing::Dropped, visit: self.visit.number, ..old };
+                let (standing, visit) = (Standing::Dropped, self.visit.number);
+                return Entity { standing, visit, is_by_label: is_overruled, ..old };
             }
         }
         let mut new = Entity { first_seen: old.first_seen, ..self.entity(old.id, step, gist) };
@@ -126,16 +131,23 @@ impl<'a> Clerk<'a, '_> {
 
     fn admit(&mut self, step: &'a Step, gist: Gist, ids: &mut FxHashSet<String>) {
         let Some(verdict) = &step.verdict else { return };
+        let page = entity_id(&self.account.health.site, &step.request.url);
+        let read = self.account.past.pages.get(&page);
+        let is_rejudged =
+            read.is_some_and(|read| read.visit < self.visit.judged_since || step.label.is_some());
+        let scores = read.and_then(|read| read.rejected_at).zip(step.probability);
+        let has_wavered = verdict.probability < SURE
+            && scores.is_some_and(|(then, now)| logit(now) < logit(then) + CLEAR_RISE);
+        if has_wavered && !is_rejudged {
+            return;
+        }
         let mut id = verdict.entity.clone();
         // An entity that has moved away still has the id of this URL.
         while !ids.insert(id.clone()) {
             id = entity_id(&id, &step.request.url);
         }
         let entity = self.entity(id, step, gist);
-        let read_in =
-            self.account.past.pages.get(&entity_id(&self.account.health.site, &entity.url));
-        if read_in.is_some_and(|visit| *visit < self.visit.judged_since || step.detected.is_none())
-        {
+        if is_rejudged {
             self.account.health.rejudged += 1;
         } else {
             self.report(ChangeKind::New, &entity, step, &Fields::default());
@@ -161,6 +173,7 @@ impl<'a> Clerk<'a, '_> {
             first_seen: step.at,
             last_seen: step.at,
             standing: Standing::Listed,
+            is_by_label: step.verdict.is_some() && step.detected.is_none(),
             visit: self.visit.number,
         }
     }
@@ -172,9 +185,10 @@ impl<'a> Clerk<'a, '_> {
         step: &Step,
         older: &Fields,
     ) -> &mut Change {
+        let changed = entity.gist.fields.changed(older);
         let pairs = older.values().into_iter().zip(entity.gist.fields.values());
         let fields = pairs
-            .filter(|(old, new)| old != new)
+            .filter(|((name, _), _)| changed.contains(name))
             .map(|((name, old), (_, new))| (name.to_owned(), json!({ "old": old, "new": new })));
         self.account.changes.push_mut(Change {
             kind,
@@ -189,15 +203,25 @@ impl<'a> Clerk<'a, '_> {
     }
 
     fn remember_pages(&mut self) {
-        let Account { past, ids, .. } = &mut self.account;
+        let Account { past, ids, health, .. } = &mut self.account;
+        let is_finished = health.condition == Condition::Finished;
         let steps = || self.answers.pages.iter().map(|(step, _)| *step);
         let shown = steps().filter(|step| ids.contains_key(&step.id));
         let sources = FxHashSet::from_iter(shown.filter_map(|step| step.request.source.as_ref()));
-        let indexes = steps()
-            .filter(|step| sources.contains(&step.request.url) && !ids.contains_key(&step.id));
-        past.indexes.retain(|(url, _)| matches!(self.answers.to(url), Answer::Unasked));
-        past.indexes
-            .splice(..0, indexes.map(|step| (step.request.url.clone(), step.request.depth)));
-        past.pages.extend(self.answers.pages.iter().map(|(_, id)| (id.clone(), self.visit.number)));
+        // An index may have led only to entities that the visit did not get to.
+        past.indexes.retain(|(url, _)| match self.answers.to(url) {
+            _ if sources.contains(url) => false,
+            Answer::Page(_) | Answer::Failed | Answer::Unasked => !is_finished,
+            Answer::Elsewhere(_) | Answer::Missing(_) => false,
+        });
+        let indexes =
+            steps().filter(|step| sources.contains(&step.request.url) && !ids.contains_key(&step.id));
+        past.indexes.splice(..0, indexes.map(|step| (step.request.url.clone(), step.request.depth)));
+        for (step, page) in &self.answers.pages {
+            let earlier = past.pages.get(page).filter(|read| read.visit >= self.visit.judged_since);
+            let score = if is_finished { step.probability } else { earlier.and_then(|read| read.rejected_at) };
+            let rejected_at = score.filter(|_| !ids.contains_key(&step.id));
+            past.pages.insert(page.clone(), Read { visit: self.visit.number, rejected_at });
+        }
     }
 }

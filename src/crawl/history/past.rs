@@ -42,6 +42,8 @@ pub struct Entity {
     pub first_seen: Time,
     pub last_seen: Time,
     pub standing: Standing,
+    /// A label gave it that standing, against the detector.
+    pub is_by_label: bool,
     /// The latest visit that confirmed or altered its standing.
     pub visit: u32,
 }
@@ -52,6 +54,14 @@ impl Entity {
     }
 }
 
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Read {
+    /// The latest that read the page.
+    pub visit: u32,
+    /// The page's own score, if a finished visit found it no entity.
+    pub rejected_at: Option<f64>,
+}
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Past {
@@ -59,8 +69,8 @@ pub struct Past {
     pub entities: Vec<Entity>,
     /// The pages that revealed entities, each with its depth, in the order that they were read.
     pub indexes: Vec<(Url, u32)>,
-    /// For each page read lately, by its [`entity_id`](crate::crawl::entity_id), the latest visit.
-    pub pages: BTreeMap<String, u32>,
+    /// Each page read lately, by its [`entity_id`](crate::crawl::entity_id).
+    pub pages: BTreeMap<String, Read>,
     /// At the last visit the site was up, but none of its entities was.
     pub was_emptied: bool,
 }

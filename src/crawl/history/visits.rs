@@ -130,8 +130,8 @@ fn check_kinship(crawl: &Crawl, identity: &Value, plan: &Plan, sites: &[Bounds])
 fn trim(past: &mut Past, visit: u32, bounds: Option<&Bounds>) {
     past.entities.retain(|entity| entity.is_listed() || entity.visit + ENTITY_MEMORY >= visit);
     // Counted from the site's last good visit, so that an outage does not wipe its memory.
-    let latest = past.pages.values().copied().max().unwrap_or(0);
-    past.pages.retain(|_, read_in| *read_in + PAGE_MEMORY > latest);
+    let latest = past.pages.values().map(|read| read.visit).max().unwrap_or(0);
+    past.pages.retain(|_, read| read.visit + PAGE_MEMORY > latest);
     let Some(bounds) = bounds else { return };
     past.indexes.retain(|(url, _)| bounds.refuses(url).is_none());
     for entity in &mut past.entities {

@@ -113,6 +113,18 @@ impl Store {
         Ok(())
     }
 
+    /// The same crawl on a connection of its own, whose long reads hold up no other's work.
+    pub fn reader(&self) -> Result<Self> {
+        let flags = rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY;
+        let connection = Connection::open_with_flags(self.folder.join(FILE), flags);
+        Ok(Self {
+            folder: self.folder.clone(),
+            connection: Mutex::new(connection.map_err(|error| failed(&self.folder, error))?),
+            visit: self.visit().into(),
+            _lock: self._lock.try_clone().map_err(|error| failed(&self.folder, error))?,
+        })
+    }
+
     pub fn folder(&self) -> &Path {
         &self.folder
     }

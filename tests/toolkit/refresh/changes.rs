@@ -82,16 +82,16 @@ fn an_id_survives_a_move_a_new_main_page_and_a_return() {
         "/imovel/7000" => Some(Reply::redirect("/imovel/moved")),
         "/imovel/moved" => Some(Reply::html(advert(0))),
         "/imovel/silently-moved" => Some(Reply::html(advert(1))),
-        "/imovel/7002" | "/i/7002" => {
-            Some(Reply::html(advert(2) + "<link rel=canonical href=/i/7002>"))
+        "/imovel/7002" | "/imovel/2" => {
+            Some(Reply::html(advert(2) + "<link rel=canonical href=/imovel/2>"))
         }
-        "/sobre" => Some(Reply::page("about", &["/imovel/silently-moved", "/i/7002"])),
+        "/sobre" => Some(Reply::page("about", &["/imovel/silently-moved", "/imovel/2"])),
         _ => None,
     });
     site.visit(&folder, "");
     assert_changes(&folder, &[("gone", 3)]);
     let now = entities(&folder);
-    for (flat, target) in ["/imovel/moved", "/imovel/silently-moved", "/i/7002"].iter().enumerate()
+    for (flat, target) in ["/imovel/moved", "/imovel/silently-moved", "/imovel/2"].iter().enumerate()
     {
         assert_eq!(now[*target]["id"], before[&path(flat)]["id"], "{target}");
     }

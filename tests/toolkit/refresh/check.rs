@@ -86,7 +86,7 @@ fn a_site_name_stays_text_in_a_spreadsheet() {
     let folder = Folder::new();
     let site = Mock::start(|_| Reply::status(404));
     // The mock is the proxy, so the name is never looked up.
-    let line = format!("crawl http://=cmd.localhost/ --proxy {} --delay 0 --out out", site.url);
+    let line = format!("crawl http://-1-a.localhost/ --proxy {} --delay 0 --out out", site.url);
     folder.run_expecting(1, &line);
-    assert!(sites(&folder)[0]["site"].starts_with("'=cmd"), "{:?}", sites(&folder));
+    assert!(sites(&folder)[0]["site"].starts_with("'-1-a"), "{:?}", sites(&folder));
 }

@@ -14,7 +14,7 @@ use crate::text::{fold, prices, tokens};
 use crate::topic;
 
 /// Few pages that score less turn out to be entities, and the store reads those again.
-const LEAST_FOR_GIST: f64 = 0.05;
+const LEAST_FOR_GIST: f64 = 0.01;
 const MAX_TITLE_BYTES: usize = 500;
 /// How many elements above a link describe its place.
 const PLACE_DEPTH: usize = 4;
@@ -76,15 +76,17 @@ impl Reading {
             }
         };
         let prices: Vec<usize> = prices(&page.text).map(|price| price.start).collect();
+        let may_be_entity = topic.is_none() && probability >= LEAST_FOR_GIST;
+        let gist = may_be_entity.then(|| Gist::of(page, &layout));
+        let identity = Identity::of(page, &layout, gist.as_ref().map(|gist| &gist.fields));
         let mut reading = Self {
             title: page.title[..page.title.floor_char_boundary(MAX_TITLE_BYTES)].to_owned(),
             probability,
-            gist: (topic.is_none() && probability >= LEAST_FOR_GIST)
-                .then(|| Gist::of(page, &layout)),
+            gist,
             topic,
             sightings: Vec::new(),
             wording: Wording::of(page, &layout),
-            identity: Identity::of(page, &layout),
+            identity,
             skeleton: Skeleton::of(page, &layout),
         };
         reading.add_sightings(

@@ -1,15 +1,18 @@
 //! Tells a second view of one thing from a second thing that looks like the first.
 //!
 //! Likeness alone cannot: two flats in one building differ by a number or two. So pages are one
-//! only if their own text is exactly the same, or if their addresses tie them and their text agrees.
+//! only if their own text is exactly the same, or if their addresses tie them and their text
+//! or their fields agree.
 
 use rustc_hash::FxHashMap;
 use url::Url;
 
+use super::facts::Facts;
 use crate::crawl::address::{self, is_digits};
 use crate::crawl::graph::PageId;
 use crate::crawl::guard::is_noise;
 use crate::crawl::hash;
+use crate::fields::Fields;
 use crate::page::{Layout, Page, site_of};
 use crate::text::{is_number, prices, tokens};
 
@@ -31,6 +34,7 @@ pub struct Identity {
     first_price: Option<u64>,
     words: Sample,
     numbers: Sample,
+    facts: Facts,
 }
 
 #[derive(Debug, Clone)]
@@ -104,7 +108,7 @@ impl Address {
 }
 
 impl Identity {
-    pub fn of(page: &Page, layout: &Layout) -> Self {
+    pub fn of(page: &Page, layout: &Layout, fields: Option<&Fields>) -> Self {
         let own = layout.runs.iter().filter(|(_, element)| layout.is_own(*element));
         let own: String = own.map(|(text, _)| &page.text[text.clone()]).collect();
         let heading = layout.heading.map_or(&*page.title, |heading| page.text_of(heading));
@@ -122,6 +126,7 @@ impl Identity {
             first_price,
             words: Sample::of(tokens(&own).filter(|token| !is_number(token))),
             numbers: Sample::of(tokens(&own).filter(|token| is_number(token))),
+            facts: fields.map(Facts::of).unwrap_or_default(),
         }
     }
 
@@ -148,6 +153,11 @@ impl Identity {
         if is_declared && shares_id && self.title.overlap(&other.title) >= 0.5 {
             return true;
         }
+        let shares_code = self.facts.code.is_some() && self.facts.code == other.facts.code;
+        let is_other_view = (shares_id || shares_code) && a.pattern != b.pattern;
+        if (extends || is_other_view) && self.facts.agree(&other.facts) {
+            return true;
+        }
         let headings_agree =
             self.heading.share_in(&other.title).min(other.heading.share_in(&self.title)) >= 0.75;
         let prices_clash = self.first_price.zip(other.first_price).is_some_and(|(a, b)| a != b);
@@ -169,7 +179,13 @@ impl Identity {
     }
 
     fn keys(&self) -> impl Iterator<Item = u64> {
-        let named = [self.exact, self.canonical, Some(self.address.whole), self.address.id];
+        let named = [
+            self.exact,
+            self.canonical,
+            Some(self.address.whole),
+            self.address.id,
+            self.facts.code,
+        ];
         named.into_iter().flatten().chain(self.address.stems.iter().copied())
     }
 }
@@ -201,8 +217,10 @@ impl Copies {
         original
     }
 
-    pub fn is_canonical(&self, page: PageId) -> bool {
-        self.pages[page].0.is_canonical()
+    /// The greater is the better one to stand for its copies: a print view has fewer fields.
+    pub fn merit(&self, page: PageId) -> (bool, usize) {
+        let identity = &self.pages[page].0;
+        (identity.is_canonical(), identity.facts.filled)
     }
 }
 
@@ -221,7 +239,8 @@ mod tests {
                 "<title>Flat in Tower Sol</title><h1>Flat in Tower Sol</h1><p>{TEXT}<p>{extra}"
             );
             let page = Page::parse(html.as_bytes(), Some(&url)).unwrap();
-            copies.add(&Identity::of(&page, &Layout::of(&page)))
+            let layout = Layout::of(&page);
+            copies.add(&Identity::of(&page, &layout, Some(&Fields::of(&page, &layout))))
         });
         originals == [0, 0]
     }

@@ -1,9 +1,12 @@
 //! Which pages are entities, and which are the same entity. Every strategy has this one detector.
 
 mod copies;
+mod facts;
 mod layouts;
 mod penalties;
 mod templates;
+
+use std::cmp::Reverse;
 
 use sha2::{Digest, Sha256};
 use url::Url;
@@ -77,15 +80,14 @@ impl Verdicts {
         if self.run.detector == Detector::Templates {
             self.templates.revise(graph);
         }
-        let is_canonical =
-            |page| self.copies.as_ref().is_some_and(|copies| copies.is_canonical(page));
+        let merit = |page| Reverse(self.copies.as_ref().map(|copies| copies.merit(page)));
         let mut pages: Vec<PageId> = (0..graph.pages.len())
             .filter(|&at| graph.pages[at].is_entity || self.threshold.is_none())
             .collect();
         // The choice among copies must not depend on their order, or an entity's id would.
         pages.sort_by_key(|&page| {
             let url = graph.link_of(page).url.as_str();
-            (graph.pages[page].original, !is_canonical(page), url.len(), url)
+            (graph.pages[page].original, merit(page), url.len(), url)
         });
         let groups = pages.chunk_by(|&a, &b| graph.pages[a].original == graph.pages[b].original);
         groups.map(<[PageId]>::to_vec).collect()

@@ -84,3 +84,25 @@ fn text_from_a_site_stays_text_in_the_report() {
             && !report.contains("<iframe")
     );
 }
+
+#[test]
+fn a_print_view_in_other_words_is_known_by_its_fields_and_is_not_the_main_page() {
+    let agency = Agency::new(6, 0);
+    let (_, folder) = crawl("--detector page", move |hit| {
+        let Some(number) = hit.target.strip_prefix("/p/") else {
+            let link =
+                format!("<a href=/p/{}>Imprimir</a></main>", hit.target.replace("/imovel/", ""));
+            let link = if hit.target.starts_with("/imovel/") { &link } else { "</main>" };
+            let html = agency.html(&hit.target).map(|html| html.replace("</main>", link));
+            return html.map_or_else(|| Reply::status(404), Reply::html);
+        };
+        let html = agency.html(&format!("/imovel/{number}")).unwrap();
+        Reply::html(
+            html.replace("com ", "de ")
+                .replace("à venda", "(ficha para imprimir)")
+                .replace("<img", "<hr"),
+        )
+    });
+    assert_entities(&folder, agency.targets());
+    assert_eq!(summary(&folder)["copies"], 6);
+}

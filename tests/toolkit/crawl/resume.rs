@@ -153,7 +153,7 @@ fn a_different_crawl_or_a_foreign_folder_is_never_overwritten() {
     assert_eq!(folder.read("out/entities.jsonl"), before);
 }
 
-/// The fixture was cut at six requests, so with the same budget it is read back and nothing is sent.
+/// The fixture's second visit was cut at six requests, so with the same budget it is read back and nothing is sent.
 #[test]
 fn a_crawl_stored_in_format_1_opens_whole() {
     let fixtures = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
@@ -164,7 +164,7 @@ fn a_crawl_stored_in_format_1_opens_whole() {
     folder.run(
         "crawl http://127.0.0.1:18900/ --model v1.model --no-sitemaps --max-pages 6 --out out",
     );
-    for name in ["entities.jsonl", "pages.jsonl"] {
+    for name in ["entities.jsonl", "pages.jsonl", "changes.jsonl"] {
         assert_eq!(
             folder.read(&format!("out/{name}")).as_bytes(),
             fixture(&format!("crawl-v1/{name}"))

@@ -76,7 +76,7 @@ fn an_example_url_is_fetched_politely_and_only_once_and_is_the_start() {
 fn stems_follow_the_language_and_a_thesaurus_joins_synonyms() {
     let site = Mock::start(|hit| match hit.target.as_str() {
         "/" => Reply::html(article("home", BREAD, &[("/stem", "um"), ("/synonym", "um")])),
-        "/stem" => leaf("stem", "Os jogadores venceram."),
+        "/stem" => leaf("stem", "Jogadores venceram."),
         _ => leaf("synonym", "Um desafio, e a peleja."),
     });
     let folder = folder();

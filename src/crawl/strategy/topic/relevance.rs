@@ -14,6 +14,8 @@ const TERMS_A_PAGE: usize = 400;
 const EARLY_PAGES: usize = 40;
 /// The page at this rank, and all above it, have relevance 1.
 const FULLY_RELEVANT: f32 = 0.9;
+/// The best of pages that are all off the topic must not pass for relevant.
+const LEAST_FULL_MATCH: f32 = 0.15;
 /// The pull of the best pages, and the push of the worst, against 1 for the examples.
 const FEEDBACK: f32 = 4.0;
 /// Feedback is weak until it rests on many more pages than this.
@@ -106,7 +108,7 @@ impl Relevance {
         let matches = self.pages.iter().zip(pulls).map(|(page, pull)| self.matching(page) - pull);
         let matches: Vec<f32> = matches.collect();
         let rank = ((matches.len() - 1) as f32 * FULLY_RELEVANT).round() as usize;
-        self.scale = matches.clone().select_nth_unstable_by(rank, f32::total_cmp).1.max(1e-3);
+        self.scale = matches.clone().select_nth_unstable_by(rank, f32::total_cmp).1.max(LEAST_FULL_MATCH);
         self.of_page = matches.iter().map(|each| (each / self.scale).clamp(0.0, 1.0)).collect();
         self.mean = self.of_page.iter().sum::<f32>() / matches.len() as f32;
     }

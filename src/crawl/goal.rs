@@ -47,6 +47,13 @@ impl Goal {
                 return Err(Error::input("--scope web needs --like; choose site, host or path"));
             }
         }
+        let mut parts = plan.runs.iter().flat_map(|run| &run.without);
+        if let Some(part) = parts.find(|part| !part.serves(self.is_topic())) {
+            let method = if self.is_topic() { "adaptive" } else { "topic" };
+            return Err(Error::input(format!(
+                "{part} is a part of the strategy {method} only; leave it out"
+            )));
+        }
         for strategy in plan.runs.iter().map(|run| run.strategy) {
             let problem = match strategy {
                 StrategyName::Adaptive | StrategyName::Andaluz if self.is_topic() => {

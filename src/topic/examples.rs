@@ -6,6 +6,7 @@ use url::{Position, Url};
 
 use super::Example;
 use super::documents::{self, Document};
+use super::retry::patiently;
 use crate::corpus::{parse_url, saved};
 use crate::error::{Error, Result};
 use crate::fetch::{Client, Response};
@@ -14,7 +15,6 @@ use crate::text::{Analyser, Language};
 
 const MAX_EXAMPLES: usize = 10_000;
 const MAX_REDIRECTS: usize = 10;
-const MAX_ATTEMPTS: usize = 3;
 /// A longer text is taken to have other words than the stop words of its own language.
 const SHORT_BYTES: usize = 5_000;
 const ONLY_STOP_WORDS: &str = "has only stop words and numbers, which say nothing of a topic";
@@ -118,14 +118,9 @@ pub async fn fetch(client: &Client, start: &Url) -> Result<Example> {
     };
     let (visit, mut url) = (client.visit(start), start.clone());
     url.set_fragment(None);
-    let (mut attempts, mut redirects) = (1, 0);
+    let mut redirects = 0;
     loop {
-        let answer = visit.get_file(&url).await;
-        let may_pass = answer.as_ref().map_or_else(|f| f.is_transient(), Response::is_transient);
-        if may_pass && attempts < MAX_ATTEMPTS {
-            attempts += 1;
-            continue;
-        }
+        let answer = patiently(|| visit.get_file(&url)).await;
         let response = answer.map_err(|failure| unfetched(failure.to_string()))?;
         match (response.status, response.redirect(&url)) {
             (_, Some(next)) if redirects < MAX_REDIRECTS => {

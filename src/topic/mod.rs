@@ -6,6 +6,7 @@ pub mod examples;
 mod profile;
 mod queries;
 mod reading;
+mod retry;
 pub mod search;
 
 pub use profile::{Example, Profile, weigh};

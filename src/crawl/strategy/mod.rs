@@ -47,6 +47,16 @@ named_enum! {
     }
 }
 
+impl Part {
+    pub(super) fn serves(self, is_topic: bool) -> bool {
+        match self {
+            Self::Learning | Self::Copies => true,
+            Self::Anchors | Self::Context | Self::Votes | Self::Feedback => is_topic,
+            _ => !is_topic,
+        }
+    }
+}
+
 pub enum Event<'a> {
     /// The request for `chosen` gave a page, with these links. Comes before they are offered.
     Page { chosen: LinkId, page: PageId, reading: &'a Reading, links: &'a [(LinkId, &'a Sighting)] },

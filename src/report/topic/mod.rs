@@ -22,7 +22,7 @@ use crate::topic::cluster::{self, Grouping};
 use crate::topic::search::Search;
 
 const READ_FIRST: usize = 5;
-const LISTED: usize = 30;
+const LISTED: usize = 15;
 const TOPIC_WORDS: usize = 15;
 /// The most similar documents, which are grouped.
 const GROUPED: usize = 500;
@@ -71,7 +71,10 @@ pub fn publish(
 
     let mut document = Document::new("Topic crawl report");
     let mut highlights = vec![(totals[0].documents.to_string(), "documents".to_owned())];
-    highlights.push((sites[0].len().to_string(), "sites visited".to_owned()));
+    highlights.push((
+        totals[0].requests.to_string(),
+        format!("requests to {}", counted(sites[0].len(), "site")),
+    ));
     highlights.extend(totals.iter().take(3).filter_map(|run| {
         Some((format!("{:.3}", run.mean_similarity?), format!("mean similarity: {}", run.label())))
     }));

@@ -12,6 +12,7 @@ use url::Url;
 use engines::{Answer, Paging};
 pub use engines::{Engine, Kind};
 
+use super::retry::patiently;
 use crate::corpus::counted;
 use crate::error::{Error, Result};
 use crate::fetch::{Client, Response, Visit, Zone};
@@ -20,7 +21,6 @@ use crate::page::site_of;
 pub const RESULTS: NonZeroUsize = NonZeroUsize::new(30).unwrap();
 const MAX_PAGES_A_QUERY: usize = 20;
 const MAX_REDIRECTS: usize = 5;
-const MAX_ATTEMPTS: usize = 3;
 
 /// What a search gave.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -153,15 +153,9 @@ impl Asker<'_> {
     }
 
     async fn get(&self, mut url: Url) -> Result<Response, String> {
-        let (mut attempts, mut redirects) = (1, 0);
+        let mut redirects = 0;
         loop {
-            let answer = self.visit.call(&url).await;
-            let may_pass =
-                answer.as_ref().map_or_else(|f| f.is_transient(), Response::is_transient);
-            if may_pass && attempts < MAX_ATTEMPTS {
-                attempts += 1;
-                continue;
-            }
+            let answer = patiently(|| self.visit.call(&url)).await;
             let response = answer.map_err(|failure| {
                 format!("does not answer: {failure}; check that it is up, or give start URLs")
             })?;

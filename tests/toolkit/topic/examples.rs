@@ -20,6 +20,7 @@ fn a_bad_example_is_named_with_its_fault_before_any_request() {
         ("notes.md", ["notes.md", "cannot be read"]),
         (&missing, [&missing, "404"]),
         ("stars.txt --thesaurus none.dat", ["none.dat", "cannot be read"]),
+        ("stars.txt --without pagers", ["pagers", "adaptive only"]),
         ("stars.txt --strategy adaptive", ["adaptive", "looks for entities"]),
     ] {
         folder.refuses(&format!("crawl {}/1 --like {like} --delay 0 --out out", site.url), &words);

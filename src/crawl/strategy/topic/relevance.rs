@@ -108,7 +108,8 @@ impl Relevance {
         let matches = self.pages.iter().zip(pulls).map(|(page, pull)| self.matching(page) - pull);
         let matches: Vec<f32> = matches.collect();
         let rank = ((matches.len() - 1) as f32 * FULLY_RELEVANT).round() as usize;
-        self.scale = matches.clone().select_nth_unstable_by(rank, f32::total_cmp).1.max(LEAST_FULL_MATCH);
+        self.scale =
+            matches.clone().select_nth_unstable_by(rank, f32::total_cmp).1.max(LEAST_FULL_MATCH);
         self.of_page = matches.iter().map(|each| (each / self.scale).clamp(0.0, 1.0)).collect();
         self.mean = self.of_page.iter().sum::<f32>() / matches.len() as f32;
     }

@@ -19,8 +19,7 @@ use crate::text::hex;
 
 const MANIFEST: &str = "manifest.csv";
 const TRUTH: &str = "truth.tsv";
-/// A labelled corpus with the person's labels in place of its own.
-const MERGED: &str = "merged.csv";
+pub const MERGED: &str = "merged.csv";
 const SOURCE_COLUMN: &str = "label_source";
 /// More pages of one template would teach nothing and fill the disk; the rest keep only their URL.
 const COPIES_OF_TEMPLATE: usize = 200;
@@ -54,6 +53,7 @@ impl Folder {
         let mut folder = Self { path: path.to_owned(), journal, labels: Labels::default() };
         folder.labels.apply(events);
         folder.write(pages)?;
+        folder.merged(pages).map_or(Ok(()), |corpus| corpus.save(&path.join(MERGED)))?;
         for (file, before) in newer.into_iter().flatten() {
             if fs::read(&file).ok().as_ref() != Some(&before) {
                 let kept = file.with_added_extension(format!("{}.old", short_digest(&before)));
@@ -89,7 +89,7 @@ impl Folder {
         self.add(pages, Event::Label(Action { source, answer, pages: records }))
     }
 
-    /// Returns once the event is in every file.
+    /// Returns once the event is in the journal, the manifest, the truth file and the crawl.
     pub fn add(&mut self, pages: &Pages, event: Event) -> Result<()> {
         self.journal.add(&event)?;
         self.labels.apply([event]);
@@ -115,24 +115,26 @@ impl Folder {
             }
             entries.push(entry);
         }
-        self.write_corpus(MANIFEST, entries)?;
+        let corpus = Corpus { entries, warnings: Vec::new() };
+        self.write_or_remove(MANIFEST, !corpus.entries.is_empty(), |path| corpus.save(path))?;
         self.write_or_remove(TRUTH, !truth.is_empty(), |path| files::write(path, truth))?;
         if let Some(sample) = self.labels.sample() {
             files::write_json(&self.path.join(audit::FILE), &sample.audit(&self.labels))?;
         }
-        match &pages.origin {
-            Origin::Crawl { crawl, .. } => {
-                let by_url = labels.iter().filter_map(|(page, l)| Some((page.url()?, l.is_entity)));
-                crawl.store.replace_labels(&by_url.collect::<Vec<_>>())
-            }
-            Origin::Corpus(given) if given.iter().any(|entry| entry.label.is_some()) => {
-                let merged = given.iter().zip(&pages.items).map(|(entry, item)| {
-                    self.labels.of(&item.key).map_or(entry.clone(), |l| labelled(entry.clone(), l))
-                });
-                self.write_corpus(MERGED, merged.collect())
-            }
-            Origin::Corpus(_) => Ok(()),
-        }
+        let Origin::Crawl { crawl, .. } = &pages.origin else { return Ok(()) };
+        let by_url = labels.iter().filter_map(|(page, l)| Some((page.url()?, l.is_entity)));
+        crawl.store.replace_labels(&by_url.collect::<Vec<_>>())
+    }
+
+    /// A labelled corpus with the person's labels in place of its own.
+    pub fn merged(&self, pages: &Pages) -> Option<Corpus> {
+        let Origin::Corpus(given) = &pages.origin else { return None };
+        pages.verdicts().next()?;
+        let entries = given.iter().zip(&pages.items).map(|(entry, item)| {
+            let label = self.labels.of(&item.key);
+            label.map_or_else(|| entry.clone(), |label| labelled(entry.clone(), label))
+        });
+        Some(Corpus { entries: entries.collect(), warnings: Vec::new() })
     }
 
     /// None if the page has left its corpus. The journal keeps its label, in case it comes back.
@@ -151,11 +153,6 @@ impl Folder {
             }
         };
         Some(labelled(entry, label))
-    }
-
-    fn write_corpus(&self, name: &str, entries: Vec<Entry>) -> Result<()> {
-        let corpus = Corpus { entries, warnings: Vec::new() };
-        self.write_or_remove(name, !corpus.entries.is_empty(), |path| corpus.save(path))
     }
 
     /// An empty corpus or truth file is no valid one, so there is none.

@@ -66,7 +66,7 @@ pub struct Review {
     templates: Mutex<Templates>,
     /// The page on the screen, whose site is read first.
     shown: AtomicUsize,
-    /// The revision that the crawl's files were written from. Held while they are written.
+    /// The revision that the files of every page were written from. Held while they are written.
     published: Mutex<usize>,
     publishing_problem: Mutex<Option<String>>,
 }
@@ -138,14 +138,20 @@ impl Review {
         });
     }
 
-    /// Writes a crawl's `entities.jsonl`, summary and report again, if they lag behind the labels.
+    /// Writes the files that hold every page, if they lag behind the labels: a crawl's
+    /// `entities.jsonl`, summary and report, or the merged corpus.
     fn publish(&self) -> Result<()> {
         let (mut published, revision) = (lock(&self.published), self.revision());
-        if let Origin::Crawl { crawl, .. } = &self.pages.origin
-            && *published != revision
-            && !crawl.is_topic()?
-        {
-            report::crawl::publish(&Crawl::of(crawl.store.clone())?)?;
+        match &self.pages.origin {
+            _ if *published == revision => {}
+            Origin::Crawl { crawl, .. } if crawl.is_topic()? => {}
+            Origin::Crawl { crawl, .. } => {
+                report::crawl::publish(&Crawl::of(Arc::new(crawl.store.reader()?))?)?;
+            }
+            Origin::Corpus(_) => {
+                let merged = lock(&self.folder).merged(&self.pages);
+                merged.map_or(Ok(()), |corpus| corpus.save(&self.folder().join(folder::MERGED)))?;
+            }
         }
         *published = revision;
         Ok(())

@@ -123,7 +123,12 @@ fn tags(page: &Page, layout: &Layout, at: usize) -> (String, String) {
             return (opening, format!("</{tag}></details>"));
         }
         // Stylesheets mostly set such snippets side by side.
-        _ if matches!(tag, "div" | "li") && class.is_empty() && element.text.len() <= SHORT_BYTES => "short",
+        _ if matches!(tag, "div" | "li")
+            && class.is_empty()
+            && element.text.len() <= SHORT_BYTES =>
+        {
+            "short"
+        }
         _ => class,
     };
     (format!("<{tag} class=\"{class}\">"), format!("</{tag}>"))

@@ -4,9 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use regex::Regex;
-use unicode_normalization::UnicodeNormalization;
-
-use crate::text::fold;
+use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
 /// Phrases parted by commas. One that ends in `*` stands for every word that starts so.
 pub struct Words {
@@ -60,9 +58,19 @@ fn pattern_of(phrase: &str) -> String {
     format!("{}{}{end}", edge(stem.starts_with(is_word)), regex::escape(stem))
 }
 
-/// Folded, with `²` and full-width forms made ordinary.
+/// Lower case without accents, and with `²` and full-width forms made ordinary.
 pub fn plain(text: &str) -> String {
-    if text.is_ascii() { fold(text) } else { fold(&text.nfkd().collect::<String>()) }
+    let mut folded = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_ascii() {
+            folded.push(c.to_ascii_lowercase());
+        } else {
+            decompose_compatible(c, |part| {
+                folded.extend(part.to_lowercase().filter(|c| !is_combining_mark(*c)))
+            });
+        }
+    }
+    folded
 }
 
 /// Without the punctuation and pictures around it.

@@ -38,7 +38,8 @@ pub struct Subject {
     pub nodes: Vec<Value>,
 }
 
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+/// How strongly a thing claims to be the page's entity.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Claim {
     Another,
     /// It has neither a name nor a URL to go by.
@@ -59,10 +60,7 @@ impl Subject {
                 (claim(&nodes, content), nodes)
             })
             .collect();
-        let best = things
-            .iter()
-            .map(|thing| thing.0)
-            .fold(Claim::Another, |a, b| if b > a { b } else { a });
+        let best = things.iter().map(|thing| thing.0).max().unwrap_or(Claim::Another);
         let name = |nodes: &[&Value]| nodes.iter().find_map(|node| text_in(node, "name"));
         let names: Vec<_> = things.iter().filter(|t| t.0 == best).map(|t| name(&t.1)).collect();
         let prices: Vec<_> = (things.iter().filter(|thing| thing.0 == Claim::Unknown))
@@ -80,7 +78,7 @@ impl Subject {
             }
             Claim::SameName | Claim::SameUrl => true,
         });
-        things.sort_by(|a, b| b.0.partial_cmp(&a.0).unwrap_or(std::cmp::Ordering::Equal));
+        things.sort_by_key(|(claim, _)| std::cmp::Reverse(*claim));
         let nodes = things.into_iter().flat_map(|(_, nodes)| nodes).take(MAX_NODES);
         Self { nodes: nodes.map(|node| with_references(node, &graph)).collect() }
     }
@@ -189,7 +187,7 @@ fn claim(nodes: &[&Value], content: &Content) -> Claim {
     });
     let is_same = likeness.is_some_and(|all| all.iter().any(|(a, b)| a.min(*b) >= 0.99));
     let is_like = likeness.is_some_and(|all| all.iter().any(|(a, b)| a.max(*b) >= 0.6));
-    // Saved and proxied pages have another URL than they declare, but then the canonical is no help.
+    // A strange URL alone proves nothing, since a mirror has its own; one that the page links to does.
     let is_elsewhere = url.as_ref().is_some_and(|url| {
         !is_own(url) && page.links.iter().any(|link| link.url == *url) && !path(url).is_empty()
     });

@@ -6,13 +6,15 @@ mod content;
 mod image;
 mod measures;
 mod price;
+mod price_words;
 mod standing;
 mod status;
 mod title;
 
 pub use content::Content;
 pub use image::is_decoration;
-pub use price::{OLD_NAMES, is_former};
+pub use price::is_former;
+pub use price_words::OLD_NAMES;
 pub use standing::Standing;
 pub use status::is_property;
 pub use title::{longest_part, without_site};

@@ -54,7 +54,7 @@ pub fn read(content: &Content) -> Option<String> {
     };
     let near = |is_address: &dyn Fn(&Cell) -> bool| {
         let mut near = content.near(REACH);
-        near.sort_by_key(|at| content.heading_cells.contains(at));
+        near.sort_by_key(|at| (content.cells[*at].is_link, content.heading_cells.contains(at)));
         let mut found = near.into_iter().filter(|&at| is_address(&content.cells[at]));
         found.find_map(fit).map(|at| whole(content, at))
     };
@@ -66,7 +66,7 @@ pub fn read(content: &Content) -> Option<String> {
         .or_else(|| labelled(&LABEL))
         .or_else(|| near(&is_named))
         .or_else(|| labelled(&PLACE_LABEL))?;
-    let address = address.trim_matches(|c: char| !c.is_alphanumeric() && !"().".contains(c));
+    let address = address.trim_matches(|c: char| !c.is_alphanumeric() && !").".contains(c));
     (!address.is_empty()).then(|| address.to_owned())
 }
 

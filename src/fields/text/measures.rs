@@ -76,7 +76,7 @@ pub fn area(content: &Content) -> Option<(f64, AreaUnit)> {
             let is_land =
                 LAND.are_in(words) || matches!(unit, AreaUnit::Hectares | AreaUnit::Acres);
             let is_living = LIVING.are_in(words) && !words.contains("room");
-            if value <= 1.0 && !is_land
+            if value == 1.0 && !is_land
                 || value == 0.0
                 || PART.are_in(words) && !is_land && !is_living
             {

@@ -6,6 +6,7 @@ use regex::Regex;
 use rustc_hash::FxHashSet;
 
 use super::content::{Cell, Content};
+use super::title::{longest_part, parts};
 use crate::fields::words::{Words, bare, plain, word_count};
 use crate::fields::{Availability, Transaction};
 use crate::text::{QuantityKind, quantities};
@@ -18,7 +19,7 @@ static PROPERTY: Words = Words::new(
     "imovel, imoveis, apartamento*, apto, casa, sobrado, cobertura, terreno, lote, moradia, \
      quartos, dormitorio*, banheiro*, condominio, iptu, aluguel, locacao, imobiliaria, \
      property, properties, real estate, apartment*, house, townhouse, penthouse, flat, villa, floor area, dorms, area util, area privativa, condo, bedroom*, beds, \
-     bathroom*, baths, for rent, to let, for sale, mls, sqft, sq ft, acres, m2, a venda, \
+     bathroom*, baths, for rent, to let, for sale, mls, sqft, sq ft, acres, a venda, \
      inmueble*, piso, vivienda*, departamento, habitaciones, banos, alquiler, en venta, \
      appartement*, maison, chambres, immobili*, wohnung*, wohnflache, zimmer, kaltmiete, \
      kaufpreis, woning*, slaapkamer*, te koop, te huur, mieszkani*, nieruchomos*, pokoje, \
@@ -35,13 +36,13 @@ static BUY: Words = Words::new(
 static SALE: Words = Words::new(
     "venda, vende, vende-se, vendo, comprar, for sale, to buy, venta, vente, a vendre, vendita, \
      kaufen, kauf, kaufpreis, verkauf, te koop, vraagprijs, koopprijs, sprzedaz, sprzedam, prodej, \
-     продаж*, продам, 販売価格, 中古",
+     продаж*, продам, 販売価格, 中古, 購入",
 );
 static RENT: Words = Words::new(
     "aluguel, alugar, aluga, aluga-se, alugo, locacao, arrendar, arrendamento, temporada, rent, \
      rental, to let, for lease, alquiler, arriendo, renta, a louer, loyer, affitto, miete, mieten, \
      kaltmiete, mietpreis, vermieten, te huur, huren, huurprijs, wynajem, wynajecia, pronajem, \
-     аренд*, оренд*, 賃貸",
+     аренд*, оренд*, 賃貸物件, 賃貸マンション, 賃貸アパート",
 );
 static REPORT: Words = Words::new(
     "report, problem*, reason, denunci*, reportar, motivo*, irregular*, signaler, segnala, melden",
@@ -129,11 +130,13 @@ pub fn is_property(content: &Content) -> bool {
         .collect();
     let is_shop = cells().any(|cell| BUY.are_in(&cell.text));
     let has_area = cells().any(|cell| {
-        !cell.is_link && quantities(&cell.text).any(|found| found.kind == QuantityKind::Area)
+        !cell.is_link
+            && word_count(&cell.text) <= 8
+            && quantities(&cell.text).any(|found| found.kind == QuantityKind::Area)
     });
     let is_named = PROPERTY.are_in(&content.heading_text());
     let is_vehicle = cells().filter(|cell| !cell.is_link && VEHICLE.are_in(&cell.text)).count() > 1;
-    cues.len() + usize::from(is_named || has_area && !cues.contains("m2"))
+    cues.len() + usize::from(is_named || has_area)
         >= if is_shop || is_vehicle && !is_named { 7 } else { 2 }
 }
 
@@ -157,12 +160,14 @@ pub fn transaction(content: &Content) -> Option<Transaction> {
         });
         transaction_in(&tags.map(|cell| &*cell.text).collect::<Vec<_>>().join("\n"))
     };
+    let is_tag = |part: &&str| SALE.are_all_of(part) || RENT.are_all_of(part);
     let path = || {
         let path = percent_encoding::percent_decode_str(content.page.url.as_ref()?.path());
         transaction_in(&plain(&path.decode_utf8_lossy()).replace(['-', '_'], " "))
     };
     transaction_in(&content.heading_text())
-        .or_else(|| transaction_in(super::title::longest_part(&content.title)))
+        .or_else(|| transaction_in(longest_part(&content.title)))
+        .or_else(|| parts(&content.title).into_iter().filter(is_tag).find_map(transaction_in))
         .or_else(path)
         .or_else(tags)
 }

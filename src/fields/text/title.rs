@@ -49,7 +49,11 @@ pub fn heading(page: &Page, layout: &Layout, title: &str) -> Option<usize> {
     let is_telling = |at: &usize| {
         let text = text_of(*at);
         let rival = layout.heading.map_or(0.0, |rival| share_in(name, &text_of(rival)));
-        first_ranks.len() == 1 && word_count(&text) >= 4 && rival < 0.6 && !title.ends_with(&text)
+        first_ranks.len() == 1
+            && word_count(&text) >= 4
+            && rival < 0.6
+            && (layout.heading.is_none() || share_in(&text, title) > 0.0)
+            && !title.ends_with(&text)
     };
     (first_ranks.first().copied().filter(is_telling))
         .or_else(|| layout.heading.filter(is_name))
@@ -76,9 +80,12 @@ pub fn without_site(title: &str) -> &str {
     cut.filter(|(name, site)| name.len() >= site.len()).map_or(title, |(name, _)| name).trim()
 }
 
-pub fn longest_part(title: &str) -> &str {
-    let parts = SEPARATORS.iter().fold(vec![title], |parts, separator| {
+pub fn parts(title: &str) -> Vec<&str> {
+    SEPARATORS.iter().fold(vec![title], |parts, separator| {
         parts.into_iter().flat_map(|part| part.split(separator)).collect()
-    });
-    parts.into_iter().rev().max_by_key(|part| part.len()).unwrap_or(title).trim()
+    })
+}
+
+pub fn longest_part(title: &str) -> &str {
+    parts(title).into_iter().rev().max_by_key(|part| part.len()).unwrap_or(title).trim()
 }

@@ -156,7 +156,8 @@ fn multiplied(text: &str, mut value: f64, mut end: usize) -> (f64, usize) {
         let Some((word, factor)) = fitting else { break };
         total += (value * factor).round();
         (value, end) = (0.0, text.len() - rest.len() + word.len());
-        if starts_with_digit(&text[end..])
+        if !word.is_ascii()
+            && starts_with_digit(text[end..].trim_start())
             && let Some((part, digits)) = numbers(&text[end..]).next()
         {
             (value, end) = (part, end + digits.end);

@@ -78,6 +78,7 @@ fn prices_are_read_in_the_common_formats() {
             ("<p>Kamers <b>3</b> <b>€ 950</b>", "950 EUR"),
             ("<p>CHF 1'250'000", "1250000 CHF"),
             ("<p>R$ 1,2 milhão", "1200000 BRL"),
+            ("<p><b>2</b>億<b>9,000</b>万円", "290000000 JPY"),
             ("<p>R$ 450 mil", "450000 BRL"),
             ("<p>₹ 12,50,000", "1250000 INR"),
             ("<p>Rs. 3.3 Cr", "33000000 INR"),
@@ -124,6 +125,7 @@ fn other_sums_are_not_the_price() {
             ("<div class=banner>Só R$ 199.000</div>", "-"),
         ],
     );
+    check("<h1>House for sale, 3 beds</h1>", "price deal", &[("<p>$3,007 per month", "- sale")]);
     check(
         KETTLE,
         "price",
@@ -145,6 +147,8 @@ fn measures_and_codes_go_with_their_labels() {
             ("<p>Baths: 2 Beds: 4 Size: 1,176 sq. ft. MLS# 81643", "4 1176 ft2 81643"),
             ("<p><b>2</b><i>baths</i><b>3</b><i>beds</i><b>1</b><i>garage</i>", "3 - - -"),
             ("<p><i>Baths</i><b>2</b><i>Beds</i><b>3</b><i>Garages</i><b>1</b>", "3 - - -"),
+            ("<p>200 sqft<p>Lot area: 200 sqft<p>Home area: 185 sqft", "- 185 ft2 -"),
+            ("<p>On a plot of 835 m² in town<p>130 m²", "- 130 m2 -"),
             ("<p>2 to 4 bedrooms<p>60 - 120 m²", "- - - -"),
             ("<p>Balcony: 8 m²<p>Lot: 2.5 acres<p>Ref: to follow", "- 2.5 acre -"),
         ],

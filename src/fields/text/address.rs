@@ -26,7 +26,7 @@ static AGENCY_NAMES: Words = Words::new(
      anunciante, advertiser, seller, makelaar, anbieter, branch",
 );
 static NO_PLACE: Words = Words::new(
-    "map, maps, googlemaps, mapa, karte, kaart, contact, request, ask, consulte, view, ver, email, e-mail, @, \
+    "map, maps, googlemaps, mapa, karte, kaart, carte, карте, マップ, contact, request, ask, consulte, view, ver, email, e-mail, @, \
      creci, tel, telefone, phone, whatsapp, nao informado, anbieter, aanvraag",
 );
 static STREET: LazyLock<Regex> = LazyLock::new(|| {
@@ -60,7 +60,10 @@ pub fn read(content: &Content) -> Option<String> {
     };
     let is_named = |cell: &Cell| {
         let is_label = LABEL.are_in(&cell.text) || PLACE_LABEL.are_in(&cell.text);
-        !is_label && !cell.is_link && content.is_named(cell.element, &NAMES)
+        !is_label
+            && !cell.is_link
+            && content.heading.is_none_or(|heading| !content.holds(heading, cell.element))
+            && content.is_named(cell.element, &NAMES)
     };
     let address = near(&|cell| STREET.is_match(bare(&cell.text)))
         .or_else(|| labelled(&LABEL))
@@ -111,7 +114,9 @@ fn whole(content: &Content, at: usize) -> String {
         if !(is_place
             && (is_open
                 || is_one_block
-                    && (has_postcode || next.element == last.element || !next.text.is_ascii())))
+                    && (has_postcode
+                        || next.element == last.element
+                        || next.text.starts_with(|c| c >= '\u{3040}'))))
         {
             break;
         }

@@ -53,7 +53,7 @@ fn after_label(written: &str, folded: &str, labels: &Words) -> Option<String> {
             return None;
         }
         // Folding moves offsets, so the code is looked up again as it was written.
-        let mut words = written.split([' ', ':', '#', '(']).flat_map(|word| {
+        let mut words = written.split([' ', ':', '：', '#', '(']).flat_map(|word| {
             [Some(word), word.split_once('.').map(|(_, rest)| rest)].into_iter().flatten()
         });
         words.find_map(|word| code(word).filter(|word| plain(word) == found))

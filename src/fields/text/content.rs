@@ -114,6 +114,11 @@ impl<'a> Content<'a> {
         if self.page.elements[shared].text.len() > 200 && shared != last.element {
             return None;
         }
+        if text == "億"
+            || before.ends_with(['億', '万']) && (starts_with_digit(text) || text == "円")
+        {
+            return Some("");
+        }
         if !before.ends_with(|c: char| c.is_ascii_digit()) || before.ends_with("m2") {
             let is_open = || amounts::sums(before).last().is_none_or(|s| s.at.end < before.len());
             let opens = starts_with_digit(text) && amounts::trailing_sign(before).is_some();

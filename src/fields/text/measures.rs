@@ -13,7 +13,7 @@ const MOST_BEDROOMS: f64 = 50.0;
 
 static LIVING: Words = Words::new(
     "util, uteis, privativ*, construid*, constr, cubiert*, living, floor area, floor size, \
-     interior, internal, built*, habitable, wohnflache, woonopp*, bewoonba*, uzytkowa, \
+     home area, interior, internal, built*, habitable, wohnflache, woonopp*, bewoonba*, uzytkowa, \
      uzitna, 専有面積, 建物面積",
 );
 static AREA: Words = Words::new(
@@ -22,12 +22,12 @@ static AREA: Words = Words::new(
 );
 static LAND: Words = Words::new(
     "terreno, lote, lot, land, plot, site, parcela, terrain, grundstuck*, grond*, perceel*, \
-     działk*, pozem*, участ*, 土地",
+     działk*, pozem*,  участ*, 土地",
 );
 static PART: Words = Words::new(
     "balcon*, balkon*, terra*, varanda, sacada, garden, jardi*, garten*, tuin, garage*, keller*, \
      cellar, basement, kitchen, cozinha, cocina, keuken, sala, living room, pool, piscina, lazer, \
-     comum, кухн*, バルコニー, min, max, ate, price, preco, valor, precio, preis, prijs, cena",
+     comum, кухн*, バルコニー, 私道, min, max, ate, price, preco, valor, precio, preis, prijs, cena",
 );
 static BEDROOMS: Words = Words::new(
     "quarto, quartos, qto, qtos, qts, dormitorio*, dorm, dorms, bedroom*, bed, beds, bd, bds, \
@@ -39,66 +39,95 @@ static COUNT_OF: Words = Words::new(
     "numero de, no de, n de, qtd, total, number of, no. of, aantal, anzahl, liczba, nombre de",
 );
 
+#[derive(Clone, Copy, PartialEq)]
+enum Extent {
+    Floor,
+    Land,
+    /// A balcony, a room, or the area in a rate.
+    Part,
+}
+
+struct Area {
+    value: f64,
+    unit: AreaUnit,
+    extent: Option<Extent>,
+    is_span: bool,
+    cell: usize,
+}
+
 /// The floor area where the page tells it from the land's; else the one nearest to the heading.
-pub fn area(content: &Content) -> Option<(f64, AreaUnit)> {
-    let mut best: Option<(f64, Option<(f64, AreaUnit)>)> = None;
-    for at in content.near(REACH) {
-        let cell = &content.cells[at];
-        let mut claimed = 0;
-        for (value, digits) in amounts::numbers(&cell.text).filter(|_| !cell.is_link) {
-            let Some(before) = cell.text.get(claimed..digits.start) else { continue };
-            let rest = cell.text[digits.end..].trim_start();
-            let label = || content.label(at).map_or("", |label| &label.text);
-            let (unit, after) = match amounts::leading_area_unit(rest) {
-                // Without accents, Portuguese `há` reads as hectares.
-                Some((AreaUnit::Hectares, 2)) if cell.written.contains("há") => continue,
-                Some((unit, length)) => (unit, &rest[length..]),
-                None if rest.is_empty() => {
-                    let label = if before.is_empty() { label() } else { tail(before, 3) };
-                    let is_label = before.is_empty() || before.trim_end().ends_with(':');
-                    let unit = amounts::area_unit_in(label).filter(|_| is_label);
-                    let Some(unit) = unit.filter(|_| !label.contains(['/', '$'])) else { continue };
-                    (unit, rest)
-                }
-                None => continue,
-            };
-            claimed = cell.text.len() - after.len();
-            // In English `2.123 acres` is a little over two.
-            let value = match (unit, cell.text[digits.clone()].parse()) {
-                (AreaUnit::Acres, Ok(decimal)) => decimal,
-                _ => value,
-            };
-            let words = match (word_count(before), word_count(after)) {
-                (0, 0) => label(),
-                (_, count) if count > 0 && !AREA.are_in(tail(before, 3)) => opening(after),
-                _ => tail(before.rsplit([',', ';']).next().unwrap_or(before), 3),
-            };
-            let is_land =
-                LAND.are_in(words) || matches!(unit, AreaUnit::Hectares | AreaUnit::Acres);
-            let is_living = LIVING.are_in(words) && !words.contains("room");
-            if value == 1.0 && !is_land
-                || value == 0.0
-                || PART.are_in(words) && !is_land && !is_living
-            {
-                continue;
+pub fn area(content: &Content, has_bedrooms: bool) -> Option<(f64, AreaUnit)> {
+    let heading = content.heading_text();
+    let is_plot = !has_bedrooms && LAND.are_in(&heading) && !heading.contains("m2");
+    let near = content.near(REACH).into_iter().filter(|&at| !content.cells[at].is_link);
+    let areas: Vec<_> = near.flat_map(|at| areas_in(content, at)).take(200).collect();
+    let merit = |area: &Area| {
+        // A summary's bare figure is what the details call it.
+        let mut alike = areas.iter().filter(|other| other.value == area.value);
+        let rank = match area.extent.or_else(|| alike.find_map(|other| other.extent)) {
+            Some(Extent::Floor) => 2.5,
+            Some(Extent::Land) if is_plot => 2.5,
+            Some(Extent::Land) => -4.0,
+            _ => 0.0,
+        };
+        let distance = content.distance(area.cell);
+        let is_prose = distance > 0 && word_count(&content.cells[area.cell].text) > 8;
+        rank - if is_prose { 3.0 } else { 0.0 } - (2.0 + distance as f64).ln() / 2.0
+    };
+    let whole = areas.iter().rev().filter(|area| area.extent != Some(Extent::Part));
+    let (_, best) = whole.map(|area| (merit(area), area)).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (!best.is_span).then_some((best.value, best.unit))
+}
+
+fn areas_in(content: &Content, at: usize) -> Vec<Area> {
+    let cell = &content.cells[at];
+    let (mut areas, mut claimed) = (Vec::new(), 0);
+    for (value, digits) in amounts::numbers(&cell.text) {
+        let Some(before) = cell.text.get(claimed..digits.start) else { continue };
+        let rest = cell.text[digits.end..].trim_start();
+        let label = || match word_count(before) {
+            0 => content.label(at).map_or("", |label| &label.text),
+            _ => tail(before.rsplit([',', ';']).next().unwrap_or(before), 4),
+        };
+        let (unit, after) = match amounts::leading_area_unit(rest) {
+            // Without accents, Portuguese `há` reads as hectares.
+            Some((AreaUnit::Hectares, 2)) if cell.written.contains("há") => continue,
+            Some((unit, length)) => (unit, &rest[length..]),
+            // As in `Area (m²): 70`.
+            None if rest.is_empty() && (before.is_empty() || before.trim_end().ends_with(':')) => {
+                let unit = amounts::area_unit_in(label());
+                let Some(unit) = unit.filter(|_| !label().contains(['/', '$'])) else { continue };
+                (unit, rest)
             }
-            let is_prose = word_count(&cell.text) > 8 && !content.heading_cells.contains(&at);
-            let rank = if is_living {
-                2.5
-            } else if is_land {
-                -4.0
-            } else {
-                0.0
-            };
-            let merit = rank
-                - if is_prose { 3.0 } else { 0.0 }
-                - (2.0 + content.distance(at) as f64).ln() / 2.0;
-            if best.is_none_or(|(most, _)| merit > most) {
-                best = Some((merit, (!is_in_range(&cell.text, &digits)).then_some((value, unit))));
-            }
+            None => continue,
+        };
+        let (by_label, by_sequel) = (extent(label()), extent(opening(after)));
+        let extent = match unit {
+            AreaUnit::Hectares | AreaUnit::Acres => Some(Extent::Land),
+            _ if AREA.are_in(label()) || before.trim_end().ends_with(':') => by_label,
+            _ => by_sequel.or(by_label),
+        };
+        // In English `2.123 acres` is a little over two.
+        let decimal = cell.text[digits.clone()].parse().ok().filter(|_| unit == AreaUnit::Acres);
+        let value = decimal.unwrap_or(value);
+        claimed = cell.text.len() - after.len();
+        // Forms that demand an area get a 1.
+        if value > 0.0 && (value != 1.0 || extent == Some(Extent::Land)) {
+            let is_span = is_in_range(&cell.text, &digits);
+            areas.push(Area { value, unit, extent, is_span, cell: at });
         }
     }
-    best?.1
+    areas
+}
+
+fn extent(words: &str) -> Option<Extent> {
+    if LAND.are_in(words) {
+        Some(Extent::Land)
+    } else if LIVING.are_in(words) && !words.contains("room") {
+        Some(Extent::Floor)
+    } else {
+        PART.are_in(words).then_some(Extent::Part)
+    }
 }
 
 /// The words that go with the measure before them, as in `70 m² de área útil, 2 vagas`.
@@ -134,13 +163,13 @@ pub fn bedrooms(content: &Content) -> Option<u32> {
     count.filter(|count| *count > 0)
 }
 
-/// The first count of bedrooms in `text`; `Some(None)` if that is a span.
+/// The count of bedrooms in `text`; `Some(None)` if it gives a span, or several.
 fn count_in<'a>(text: &str, label: impl Fn() -> Option<&'a str>) -> Option<Option<u32>> {
     let is_label = |label: &str| {
         let label = bare(label).trim_end_matches("(s");
         BEDROOMS.are_all_of(&label[COUNT_OF.leading(label).unwrap_or(0)..])
     };
-    amounts::numbers(text).find_map(|(value, digits)| {
+    let mut counts = amounts::numbers(text).filter_map(|(value, digits)| {
         let (before, after) = (&text[..digits.start], &text[digits.end..]);
         let word = after.trim_start_matches([' ', '-']);
         let is_captioned = before.trim_end().ends_with(':');
@@ -161,5 +190,7 @@ fn count_in<'a>(text: &str, label: impl Fn() -> Option<&'a str>) -> Option<Optio
                 && label().is_some_and(is_label);
         (is_count && value.fract() == 0.0 && value <= MOST_BEDROOMS)
             .then(|| (!is_in_range(text, &digits)).then_some(value as u32))
-    })
+    });
+    let first = counts.next()?;
+    Some(first.filter(|_| counts.all(|other| other == first)))
 }

@@ -39,8 +39,9 @@ pub fn read(content: &Content, is_property: bool) -> Fields {
     if is_property {
         let terms = price.and_then(|price| price.transaction);
         fields.transaction = terms.or_else(|| status::transaction(content));
-        (fields.area, fields.area_unit) = measures::area(content).unzip();
         fields.bedrooms = measures::bedrooms(content);
+        (fields.area, fields.area_unit) =
+            measures::area(content, fields.bedrooms.is_some()).unzip();
         fields.address = address::read(content);
         fields.reference = codes::read(content, &codes::REFERENCE);
     } else {

@@ -155,6 +155,13 @@ fn weigh(content: &Content, at: usize, sums: &[Money], nth: usize) -> Option<Pri
         + weight(in_heading, 2.0)
         - weight(REGULAR.are_in(label), 2.0)
         - remoteness(content, at);
+    // A sum by the month under "for sale" is an instalment or a fee.
+    if is_periodic
+        && transaction_in(label).is_none()
+        && transaction_in(&content.heading_text()) == Some(Transaction::Sale)
+    {
+        return None;
+    }
     let transaction = transaction_in(label).or(is_periodic.then_some(Transaction::Rent));
     Some(Price {
         value: sum.value,

@@ -26,7 +26,7 @@ static OTHER_SUM: Words = Words::new(
      bond, caucao, fianza, kaution, kaucja, borg, waarborg, provision, commission, comissao, \
      entrada, sinal, down payment, parcela*, prestac*, mensais, cuota*, installment*, \
      instalment*, payment*, pay in, mortgage, financ*, hipoteca*, hypothe*, kredyt*, rata, raty, \
-     loan, income, rendimento, est, estimate*, zestimate, average, avg, median, medio, media, \
+     loan, income, rendimento, est, estimat*, zestimate, average, avg, median, medio, media, \
      assess*, avaliacao, last sold, sold for, sold price, shipping, delivery, postage, frete, \
      envio, entrega, versand*, livraison, orders, order, spend, compras, pedido*, acima de, \
      subtotal, total, pacote, cart, basket, carrinho, carrito, save, saving*, economi*, ahorr*, \

@@ -9,7 +9,7 @@ const SEPARATORS: [&str; 7] = [" | ", " - ", " – ", " — ", " :: ", " » ", "
 static NO_NAME: Words = Words::new(
     "menu, home, details, property details, product details, description, detalhes, descricao, \
      detalhes do imovel, detalhes do produto, imovel, produto, product, property, \
-     agent details, property information, detalhes do veiculo, contact, contato",
+     about this home, about this property, sobre o imovel, agent details, property information, detalhes do veiculo, contact, contato",
 );
 
 /// The layout's heading if the `<title>` bears it out; else the text that repeats the title.

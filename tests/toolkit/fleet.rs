@@ -3,7 +3,7 @@
 
 mod access;
 mod failures;
-mod nats;
+pub mod nats;
 mod results;
 mod sites;
 mod takeover;

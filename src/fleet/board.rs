@@ -127,9 +127,21 @@ impl Board {
         });
         queue.await.map_err(|error| server.failed("make the queue", error))?;
         Objects::create(server, &bucket, num_replicas).await?.put_model(model).await?;
-        let config = kv::Config { bucket, num_replicas, ..Default::default() };
-        let records = server.jetstream.create_key_value(config).await;
-        let records = records.map_err(|error| server.failed("make the records' bucket", error))?;
+        // The bucket that `create_key_value` would make, which fails on a server before 2.10.
+        let records = server.jetstream.create_stream(stream::Config {
+            name: format!("KV_{bucket}"),
+            subjects: vec![format!("$KV.{bucket}.>")],
+            max_messages_per_subject: 1,
+            discard: stream::DiscardPolicy::New,
+            allow_rollup: true,
+            allow_direct: true,
+            deny_delete: true,
+            num_replicas,
+            ..Default::default()
+        });
+        records.await.map_err(|error| server.failed("make the records' bucket", error))?;
+        let records = server.jetstream.get_key_value(bucket).await;
+        let records = records.map_err(|error| server.failed("open the crawl", error))?;
         match records.create(ORDER_KEY, encode(order)).await {
             Err(error) if error.kind() != kv::CreateErrorKind::AlreadyExists => {
                 Err(server.failed("store the settings", error))

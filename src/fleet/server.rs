@@ -4,9 +4,11 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use async_nats::jetstream::context::AccountErrorKind;
+use async_nats::jetstream::context::RequestErrorKind;
+use async_nats::jetstream::response::Response;
 use async_nats::{ConnectError, ConnectErrorKind, ConnectOptions, Event, ServerAddr, jetstream};
 use percent_encoding::percent_decode_str;
+use serde::de::IgnoredAny;
 use url::Url;
 
 use super::Log;
@@ -61,16 +63,19 @@ impl Server {
             });
         let client = options.connect(servers).await.map_err(|error| refused(&address, &error))?;
         let server = Self { jetstream: jetstream::new(client), address };
-        match server.jetstream.query_account().await {
-            Ok(_) => Ok(server),
-            Err(error) if error.kind() == AccountErrorKind::TimedOut => {
-                Err(server.failed("use JetStream, which this user may lack permission for", error))
+        // Not `query_account`, which cannot parse the answer of a server before 2.10.
+        let problem = match server.jetstream.request("INFO", &()).await {
+            Ok(Response::Ok(IgnoredAny)) => return Ok(server),
+            Ok(Response::Err { error }) => error.to_string(),
+            Err(error) if error.kind() == RequestErrorKind::NoResponders => error.to_string(),
+            Err(error) => {
+                return Err(server.failed("use JetStream; this user may lack permission", error));
             }
-            Err(error) => Err(Error::Failed(format!(
-                "{server} offers no JetStream ({error}); start it as `nats-server -js`, or enable \
-                 JetStream for this account"
-            ))),
-        }
+        };
+        Err(Error::Failed(format!(
+            "{server} offers no JetStream ({problem}); start it as `nats-server -js`, or enable \
+             JetStream for this account"
+        )))
     }
 
     pub(super) fn is_connected(&self) -> bool {

@@ -22,7 +22,7 @@ use nats::{Nats, Wire};
 use sites::Sites;
 
 /// Only a test that fails waits this long.
-const PATIENCE: Duration = Duration::from_secs(240);
+const PATIENCE: Duration = Duration::from_secs(180);
 /// A response that a test holds back, or that a busy machine delays, must not count as a failure.
 const BRISK: &str = "--delay 0 --timeout 600";
 

@@ -11,22 +11,35 @@ from pathlib import Path
 
 from measure import background, row, run, scratch
 
-# A URL, what became of it, and its new price.
+# An entity, what became of it, and its new price.
 Change = tuple[str, str, float | None]
 
 
-def true_changes(origins: dict[Path, str]) -> list[Change]:
-    changes: list[Change] = []
+def true_entities(origins: dict[Path, str]) -> dict[str, str]:
+    """The entity that each advert's URL, and each copy's, shows this week."""
+    entities = {}
     for site, origin in origins.items():
+        for line in (site / "entities.tsv").read_text().splitlines():
+            target, code = line.split("\t")
+            entities[origin + target] = f"{site.name} {code}"
+    return entities
+
+
+def true_changes(sites: list[Path]) -> list[Change]:
+    changes: list[Change] = []
+    for site in sites:
         for line in (site / "changes.tsv").read_text().splitlines():
-            target, _, change, detail = line.split("\t")
-            changes.append((origin + target, change, None if change == "gone" else float(detail)))
+            _, code, change, detail = line.split("\t")
+            changes.append((f"{site.name} {code}", change, None if change == "gone" else float(detail)))
     return changes
 
 
-def reported_changes(out: Path) -> list[Change]:
+def reported_changes(out: Path, entities: dict[str, str]) -> list[Change]:
     lines = map(json.loads, (out / "changes.jsonl").read_text().splitlines())
-    return [(line["url"], line["change"], line["fields"].get("price", {}).get("new")) for line in lines]
+    return [
+        (entities.get(line["url"], line["url"]), line["change"], line["fields"].get("price", {}).get("new"))
+        for line in lines
+    ]
 
 
 def visit(command: list[str], out: Path, name: str) -> set[str]:
@@ -47,7 +60,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog="Other flags go to the crawl.")
     parser.add_argument("toolkit", type=Path)
     parser.add_argument("--sites", type=int, default=300)
-    parser.add_argument("--listings", type=int, default=20)
+    parser.add_argument("--listings", type=int, default=14)
     parser.add_argument("--seed", type=int, default=1)
     args, flags = parser.parse_known_args()
     # The server needs a socket for each site.
@@ -55,7 +68,7 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     with scratch() as folder:
         model, seeds, out = folder / "generated.model", folder / "seeds.txt", folder / "out"
-        run([args.toolkit, "generate", "corpus", "--sites", 100, "--out", folder / "corpus"])
+        run([args.toolkit, "generate", "corpus", "--sites", 500, "--pages", 16, "--out", folder / "corpus"])
         run([args.toolkit, "train", folder / "corpus", "--out", model])
         size = ["--sites", args.sites, "--listings", args.listings, "--seed", args.seed]
         generate = [args.toolkit, "generate", "sites", *size, "--out", folder / "sites", "--week"]
@@ -69,9 +82,10 @@ def main() -> None:
             seeds.write_text("\n".join(origins.values()))
             row("visit", "entities", "requests", "answered 304", "MB of bodies", "MB stored", "exit code")
             visit(command, out, "first")
+            entities = true_entities(origins)
             run([*generate, 2])
             named = visit(command, out, "second")
-        truth, reported = true_changes(origins), reported_changes(out)
+        truth, reported = true_changes(sites), reported_changes(out, entities | true_entities(origins))
         down = (line.split("\t")[0] for line in (folder / "sites/down.tsv").read_text().splitlines())
         dead = {origins[folder / "sites" / name].removeprefix("http://") for name in down}
     row("what", "true", "reported", "both")

@@ -69,7 +69,9 @@ impl Reading {
     pub fn of(page: &Page, goal: &Goal) -> Self {
         let layout = Layout::of(page);
         let (probability, topic) = match goal {
-            Goal::Entities(model) | Goal::Steered(model, _) => (model.page_probability(page), None),
+            Goal::Entities(model) | Goal::Steered(model, _) => {
+                (model.laid_out_probability(page, &layout), None)
+            }
             Goal::Topic(profile) => {
                 let reading = profile.read(page, &layout);
                 (reading.similarity, Some(reading))

@@ -30,7 +30,7 @@ pub fn sites_table(overview: &Overview) -> Table {
     table
 }
 
-pub fn counts_table<'a>(sites: impl Iterator<Item = &'a Health> + Clone) -> Table {
+fn counts_table<'a>(sites: impl Iterator<Item = &'a Health> + Clone) -> Table {
     let sites = || sites.clone();
     Table::new()
         .text("site", sites().map(|site| &site.site))
@@ -96,9 +96,6 @@ pub fn add_changes(document: &mut Document, overview: &Overview) {
     for warning in alarms.iter().take(ALARMS_SHOWN).chain(&caveats(overview)) {
         document.warning(warning);
     }
-    let mut sites = Vec::from_iter(&overview.sites);
-    sites.sort_by_key(|site| site.alarm.is_none());
-    document.table("visit", &counts_table(sites.into_iter()));
     let shown = || ChangeKind::ALL.iter().flat_map(|&kind| of_kind(kind).take(CHANGES_SHOWN));
     if shown().next().is_some() {
         let table = Table::new()
@@ -109,6 +106,9 @@ pub fn add_changes(document: &mut Document, overview: &Overview) {
         let note = format!("Up to {CHANGES_SHOWN} changes of each kind; `changes.jsonl` has all.");
         document.paragraph(note).table("changes", &table);
     }
+    let mut sites = Vec::from_iter(&overview.sites);
+    sites.sort_by_key(|site| site.alarm.is_none());
+    document.subheading("Sites").table("visit", &counts_table(sites.into_iter()));
     document.heading("This visit's crawl");
 }
 

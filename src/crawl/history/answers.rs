@@ -7,6 +7,7 @@ use super::Gist;
 use crate::crawl::site::MAX_REDIRECTS;
 use crate::crawl::{Step, Store, entity_id};
 use crate::error::Result;
+use crate::page::Page;
 
 pub enum Answer<'a> {
     /// From that URL, however it is spelt.
@@ -93,9 +94,8 @@ impl<'a> Answers<'a> {
         self.store.gist(step)
     }
 
-    /// A page with no text at all is a script that broke, and tells nothing.
-    pub fn is_blank(&self, step: &Step) -> Result<bool> {
-        Ok(self.store.page(step)?.is_none_or(|page| page.text.trim().is_empty()))
+    pub fn page(&self, step: &Step) -> Result<Option<Page>> {
+        self.store.page(step)
     }
 
     /// Whether the site stopped showing a page that it had shown earlier in this visit.

@@ -11,6 +11,7 @@ use crate::text::tokens;
 const WORDS_KEPT: f64 = 0.5;
 /// With this share, and no field against it, a page at another URL shows the same thing.
 const WORDS_ALIKE: f64 = 0.8;
+const WORDS_INTACT: f64 = 0.95;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Gist {
@@ -50,6 +51,11 @@ impl Gist {
         } else {
             lost_facts || lost_words && (had == 0 || !self.is_same_thing(older))
         }
+    }
+
+    /// Whether a page has these words anywhere, as it does when only its layout was misread.
+    pub fn is_intact_in(&self, page: &Page) -> bool {
+        self.words.share_among(tokens(&page.text)) >= WORDS_INTACT
     }
 
     /// For a page at another URL than `older`'s.

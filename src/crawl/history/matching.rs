@@ -110,16 +110,19 @@ impl<'a> Matcher<'a, '_> {
             Answer::Unasked => return Ok(Fate::Unasked),
         };
         let (gist, was_free) = (self.answers.gist(step)?, self.claim(step));
-        Ok(if !gist.has_lost(&entity.gist, step.verdict.is_some()) {
-            let is_shown = was_free || entity.is_listed();
-            if is_shown { Fate::Shown(step, gist.into()) } else { Fate::Unasked }
-        } else if gist.fields.has_ended() {
-            Fate::Lost(step, "ended")
-        } else if self.may_be_shells || self.answers.is_blank(step)? {
-            Fate::Failed
-        } else {
-            Fate::Lost(step, "other_page")
-        })
+        if gist.has_lost(&entity.gist, step.verdict.is_some()) {
+            if gist.fields.has_ended() {
+                return Ok(Fate::Lost(step, "ended"));
+            }
+            // A page with no text at all is a script that broke, and tells nothing.
+            match self.answers.page(step)?.filter(|page| !page.text.trim().is_empty()) {
+                Some(page) if entity.gist.is_intact_in(&page) => {}
+                Some(_) if !self.may_be_shells => return Ok(Fate::Lost(step, "other_page")),
+                _ => return Ok(Fate::Failed),
+            }
+        }
+        let is_shown = was_free || entity.is_listed();
+        Ok(if is_shown { Fate::Shown(step, gist.into()) } else { Fate::Unasked })
     }
 
     /// Looks where its URL redirects to, and at its copies.

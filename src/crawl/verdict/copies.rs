@@ -4,7 +4,7 @@
 //! only if their own text is exactly the same, or if their addresses tie them and their text
 //! or their fields agree.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use url::Url;
 
 use super::facts::Facts;
@@ -56,11 +56,21 @@ pub struct Sample(Box<[u32]>);
 
 impl Sample {
     pub fn of<'a>(items: impl Iterator<Item = &'a str>) -> Self {
-        let mut hashes: Vec<u32> = items.map(|item| (hash(item) >> 16) as u32).collect();
+        let mut hashes: Vec<u32> = items.map(Self::hash).collect();
         hashes.sort_unstable();
         hashes.dedup();
         hashes.truncate(SAMPLE);
         Self(hashes.into())
+    }
+
+    fn hash(item: &str) -> u32 {
+        (hash(item) >> 16) as u32
+    }
+
+    /// The share of it that is among these, however many they are; 0 if it is empty.
+    pub fn share_among<'a>(&self, items: impl Iterator<Item = &'a str>) -> f64 {
+        let all: FxHashSet<u32> = items.map(Self::hash).collect();
+        self.0.iter().filter(|item| all.contains(item)).count() as f64 / self.0.len().max(1) as f64
     }
 
     pub fn is_empty(&self) -> bool {

@@ -91,7 +91,8 @@ fn an_id_survives_a_move_a_new_main_page_and_a_return() {
     site.visit(&folder, "");
     assert_changes(&folder, &[("gone", 3)]);
     let now = entities(&folder);
-    for (flat, target) in ["/imovel/moved", "/imovel/silently-moved", "/imovel/2"].iter().enumerate()
+    for (flat, target) in
+        ["/imovel/moved", "/imovel/silently-moved", "/imovel/2"].iter().enumerate()
     {
         assert_eq!(now[*target]["id"], before[&path(flat)]["id"], "{target}");
     }
@@ -101,6 +102,21 @@ fn an_id_survives_a_move_a_new_main_page_and_a_return() {
     assert_changes(&folder, &[("new", 3)]);
     let (back, first) = (&entities(&folder)[&path(3)], &before[&path(3)]);
     assert_eq!((&back["id"], &back["first_seen"]), (&first["id"], &first["first_seen"]));
+}
+
+#[test]
+fn an_advert_whose_layout_is_misread_is_not_gone() {
+    let (site, folder) = visited();
+    site.answer(|hit| {
+        let body = format!(
+            "<h1>Destaque</h1><p>{}<div class=menu>{}</div>",
+            "Fale conosco. ".repeat(9),
+            agency::advert(0).replace("h1>", "p>")
+        );
+        (hit.target == path(0)).then(|| Reply::html(agency::framed("Sol", &body)))
+    });
+    site.visit(&folder, "");
+    assert_changes(&folder, &[("changed", 0)]);
 }
 
 #[test]

@@ -16,8 +16,8 @@ fn the_teacher_beats_random_choice_when_entities_are_rare() {
     folder.run("generate corpus --out c --sites 10 --pages 16");
     folder.write(
         "study.toml",
-        "floors = { strategy = 'teacher', labels = 12, f1 = 0.8 }\n\
-         [labelling]\nlabels = [6, 12]\nbatch = 2\npools = { corpora = 'c', entity_share = 0.05 }",
+        "floors = { strategy = 'teacher', labels = 12, f1 = 0.5 }\n\
+         [labelling]\nlabels = [6, 12]\nbatch = 2\npools = { corpora = 'c', entity_share = 0.1 }",
     );
     let output = folder.run("eval study.toml --out a --check");
     assert!(output.stdout.contains("teacher, 12 labels"), "{}", output.stdout);

@@ -59,11 +59,14 @@ impl<'a> Questions<'a> {
         let member = &self.teacher.members[page];
         let doubt = match self.teacher.score(page) {
             Some(score) => -logit(score).abs(),
-            // Hints may come from a model of some other entity, so they steer every other question.
+            // Hints and looks can mislead about a new kind of entity, so they steer every other question.
             None if self.asked.is_multiple_of(2) => {
-                let hint = member.hint.unwrap_or(0.5);
-                let promise = if self.lacks_entities { hint } else { 1.0 - hint };
-                promise.max(f64::EPSILON).ln()
+                let (hint, detail) =
+                    (member.hint.unwrap_or(0.5), self.teacher.likeness.detail(page));
+                match self.lacks_entities {
+                    true => hint.max(f64::EPSILON).ln() + detail,
+                    false => (1.0 - hint).max(f64::EPSILON).ln() - detail,
+                }
             }
             None => 0.0,
         };

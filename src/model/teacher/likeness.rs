@@ -1,12 +1,27 @@
-//! How unlike two pages are in shape, which needs no label and no language.
+//! What the shape of pages tells with no label and in any language: how unlike two are, and which
+//! look like a page about one thing.
 
-use crate::features::Observation;
+use crate::features::{FeatureSet, Observation, Task, number_names};
+
+/// Measurements that tend to be high on a page about one thing, whatever the thing is.
+const DETAILS: [&str; 8] = [
+    "url_longest_number",
+    "url_slug_words",
+    "heading_in_title",
+    "heading_words",
+    "own_text_share",
+    "labels_with_digits",
+    "gallery",
+    "declares_one_thing",
+];
 
 /// Each page's measurements, in standard deviations from the pool's mean.
 pub struct Likeness {
     /// Each measurement's mean, and the inverse of its deviation.
     scales: Vec<(f32, f32)>,
     points: Vec<Box<[f32]>>,
+    /// Where each of [`DETAILS`] stands in a point.
+    details: [usize; DETAILS.len()],
 }
 
 impl Likeness {
@@ -20,8 +35,13 @@ impl Likeness {
             let variance = known.iter().map(|value| (value - mean).powi(2)).sum::<f32>() / count;
             (mean, 1.0 / (variance + 0.01).sqrt())
         };
-        let measurements = pool.first().map_or(0, |seen| seen.numbers().len());
-        Self { scales: (0..measurements).map(scale).collect(), points: Vec::new() }
+        let names = number_names(Task::Page, FeatureSet::Rich);
+        let place = |name| names.iter().position(|known| *known == name).expect("it is measured");
+        Self {
+            scales: (0..names.len()).map(scale).collect(),
+            points: Vec::new(),
+            details: DETAILS.map(place),
+        }
     }
 
     pub fn add(&mut self, seen: &Observation) {
@@ -32,9 +52,14 @@ impl Likeness {
         self.points.push(seen.numbers().iter().zip(&self.scales).map(standard).collect());
     }
 
+    /// How much more than the pool's usual page this one looks to be about one thing.
+    pub fn detail(&self, page: usize) -> f64 {
+        self.details.iter().map(|&place| f64::from(self.points[page][place])).sum()
+    }
+
     /// The mean squared difference: 0 for twins, and about 2 for two pages drawn at random.
     pub fn distance(&self, a: usize, b: usize) -> f32 {
         let pairs = self.points[a].iter().zip(&self.points[b]);
-        pairs.map(|(a, b)| (a - b) * (a - b)).sum::<f32>() / self.scales.len().max(1) as f32
+        pairs.map(|(a, b)| (a - b) * (a - b)).sum::<f32>() / self.scales.len() as f32
     }
 }

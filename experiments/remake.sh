@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Remakes the reports under reports/: all of them, or those named.
 #   experiments/remake.sh TOOLKIT DATA [NAME...]
-# DATA holds the corpora under pages/ and the saved sites under sites/.
+# DATA holds the corpora under pages/, the saved sites under sites/, and subjects under topical/.
 set -euo pipefail
 
 toolkit=${1:?give the toolkit binary, then the data folder}
@@ -34,7 +34,7 @@ crawl_into_corpus() {
 
 [ $# -gt 0 ] || set -- real-estate gate-corpora thesis-protocol ablations learning-curve \
     random-split anchors labelling labelling-crawls \
-    crawl-strategies crawl-parts crawl-dry crawl-thesis
+    crawl-strategies crawl-parts crawl-dry crawl-thesis topics topic-thesaurus
 for name; do
     echo "== $name"
     case $name in

@@ -13,8 +13,9 @@ use crate::text::{Term, Vector};
 use crate::topic::documents::Document;
 use crate::topic::{Profile, weigh};
 
-/// A page with this cosine with one example is that example, found again.
-const SAME_AS_EXAMPLE: f64 = 0.9;
+/// A page with this cosine with one example is that example, found again. Two pages of one
+/// template can reach 0.9.
+const SAME_AS_EXAMPLE: f64 = 0.97;
 const TERMS_SHOWN: usize = 5;
 
 /// All runs' pages under one IDF, so that their similarities can be compared.

@@ -22,8 +22,8 @@ const ONLY_STOP_WORDS: &str = "has only stop words and numbers, which say nothin
 /// The examples so far. Those that the user named one by one must be good; a folder's need not.
 #[derive(Default)]
 pub struct Gathered {
-    /// Each with where it is, and whether it was named itself.
-    found: Vec<(Example, String, bool)>,
+    /// Each with whether it was named itself.
+    found: Vec<(Example, bool)>,
     warnings: Vec<String>,
 }
 
@@ -47,8 +47,7 @@ pub fn name_of(url: &Url) -> String {
 
 impl Gathered {
     pub fn add(&mut self, example: Example) {
-        let place = example.name.clone();
-        self.found.push((example, place, true));
+        self.found.push((example, true));
     }
 
     /// Reads a file or a folder, but for the crawl's own files under `out`.
@@ -61,9 +60,9 @@ impl Gathered {
         let skipped = found.skipped.iter().filter(|(file, _)| is_input(file));
         self.warnings.extend(skipped.map(|(file, why)| left_out(&file.to_string_lossy(), why)));
         for (file, document) in found.documents.into_iter().filter(|(file, _)| is_input(file)) {
-            let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            let name = file.display().to_string();
             let example = Example { name, text: document.text };
-            self.found.push((example, file.display().to_string(), file == path));
+            self.found.push((example, file == path));
         }
         if self.found.len() > MAX_EXAMPLES {
             let problem = format!("makes over {MAX_EXAMPLES} examples; a few good ones are enough");
@@ -75,7 +74,7 @@ impl Gathered {
     /// Settles the language, and leaves out what has no words in it.
     pub fn check(self, named: Option<Language>) -> Result<Checked> {
         let Self { found, mut warnings } = self;
-        let detected = || Language::detect(found.iter().map(|(example, ..)| example.text.as_str()));
+        let detected = || Language::detect(found.iter().map(|(example, _)| example.text.as_str()));
         let language = named.unwrap_or_else(detected);
         let analyser = Analyser::new(language);
         let is_wordless = |text: &str| {
@@ -84,7 +83,8 @@ impl Gathered {
                 || named.is_none() && text.len() < SHORT_BYTES && in_its_own()
         };
         let (mut examples, count) = (Vec::new(), found.len());
-        for (at, (example, place, is_named)) in found.into_iter().enumerate() {
+        for (at, (example, is_named)) in found.into_iter().enumerate() {
+            let place = example.name.clone();
             if !is_wordless(&example.text) {
                 if let Some(own) = Language::recognise(&example.text).filter(|l| *l != language) {
                     warnings.push(format!(

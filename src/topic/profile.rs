@@ -20,7 +20,7 @@ const CONCEPTS: usize = 200;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Example {
-    /// Its file's name, or its URL.
+    /// Its path or URL, as the user gave it.
     pub name: String,
     pub text: String,
 }

@@ -75,7 +75,7 @@ pub fn publish(
         totals[0].requests.to_string(),
         format!("requests to {}", counted(sites[0].len(), "site")),
     ));
-    highlights.extend(totals.iter().take(3).filter_map(|run| {
+    highlights.extend(totals.iter().take(2).filter_map(|run| {
         Some((format!("{:.3}", run.mean_similarity?), format!("mean similarity: {}", run.label())))
     }));
     document.highlights(&highlights);

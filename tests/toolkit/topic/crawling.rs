@@ -53,7 +53,7 @@ fn soares_gives_a_link_the_similarity_of_its_best_page_and_documents_are_ranked(
         Reply::html(match hit.target.as_str() {
             "/" => article("home", &half, &to(&["/bread", "/stars", "/late", "/copy", "/lost"])),
             "/bread" => article("bread", BREAD, &to(&["/last", "/both"])),
-            "/stars" | "/copy" => article("stars", &STARS.repeat(9), &to(&["/both"])),
+            "/stars" | "/copy" => article("stars", &STARS.repeat(30), &to(&["/both"])),
             "/lost" => return Reply::status(404),
             other => return leaf(other, BREAD),
         })

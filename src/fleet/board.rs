@@ -63,7 +63,8 @@ impl Server {
     /// Says that `name` is not here, and which crawls are.
     pub async fn no_such_crawl(&self, name: &str) -> Error {
         let streams = self.jetstream.stream_names().try_collect::<Vec<_>>().await;
-        let streams = streams.unwrap_or_default();
+        let mut streams = streams.unwrap_or_default();
+        streams.sort();
         let names: Vec<_> = streams.iter().filter_map(|name| name.strip_prefix(PREFIX)).collect();
         let remedy = match names.is_empty() {
             true => "`toolkit fleet submit` makes one".to_owned(),

@@ -59,6 +59,11 @@ enum Previews<'a> {
 
 impl Layout {
     pub fn of(page: &Page) -> Self {
+        Self::around(page, None)
+    }
+
+    /// With this element as the heading, if one is given.
+    pub fn around(page: &Page, heading: Option<usize>) -> Self {
         let mut targets = vec![None; page.elements.len()];
         for link in page.links.iter().filter(|link| page.leads_away(&link.url)) {
             if let Some(element) =
@@ -72,7 +77,7 @@ impl Layout {
             in_link.push(target.is_some() || element.parent.is_some_and(|up| in_link[up]));
         }
         let holds = holdings(page, &targets);
-        let heading = main_heading(page, &holds, &in_link);
+        let heading = heading.or_else(|| main_heading(page, &holds, &in_link));
         let holds_heading =
             |at: usize| heading.is_some_and(|h| (at..page.elements[at].end).contains(&h));
         let may_be_card = |at: usize| {

@@ -64,6 +64,19 @@ fn an_advert_that_declares_nothing_gives_every_field() {
 }
 
 #[test]
+fn a_short_advert_above_one_card_is_no_card_itself() {
+    let page = "<div>Seu imóvel em Recife</div><div><h2>Casa com 2 quartos</h2><img src=/1.jpg>\
+        <p>R$ 300.000<p>Sala ampla para dois ambientes, cozinha planejada, quintal com árvores, \
+        garagem coberta e depósito.</p><div><a href=/imovel/9><img src=/9.jpg></a>R$ 90.000</div></div>\
+        <p>Acme Corretora, aberta de segunda a sábado.";
+    check(
+        "<title>Acme - Seu imóvel em Recife</title>",
+        "title price",
+        &[(page, "Casa com 2 quartos 300000")],
+    );
+}
+
+#[test]
 fn prices_are_read_in_the_common_formats() {
     check(
         FLAT,

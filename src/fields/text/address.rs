@@ -86,7 +86,7 @@ fn is_fit(content: &Content, cell: &Cell) -> bool {
             || minor.take(6).any(|up| AGENCY_NAMES.are_in(&names_of(content.page, up)))
     };
     (1..=18).contains(&word_count(value))
-        && value.len() >= 4
+        && value.chars().filter(|c| c.is_alphabetic()).count() >= 3
         && !cell.is_control
         && !cell.is_hidden
         && !NO_PLACE.are_in(text)

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::standing::{Standing, Standings};
 use crate::fields::amounts::{self, starts_with_digit};
 use crate::fields::words::{Words, bare, plain, word_count};
-use crate::page::{Layout, Page};
+use crate::page::{Layout, Page, Region};
 
 /// Fields stand near the heading, so the rest of a very long page is not read.
 const MAX_CELLS: usize = 3_000;
@@ -46,6 +46,11 @@ impl<'a> Content<'a> {
     pub fn of(page: &'a Page, layout: &Layout) -> Self {
         let title = plain(&page.title);
         let heading = super::title::heading(page, layout, &title);
+        // The layout may have taken the block around this heading for a card.
+        let relaid = heading
+            .filter(|&at| layout.regions[at] == Region::Card)
+            .map(|at| Layout::around(page, Some(at)));
+        let layout = relaid.as_ref().unwrap_or(layout);
         let mut content = Self {
             page,
             standings: Standings::of(page, layout, heading),

@@ -113,7 +113,14 @@ fn areas_in(content: &Content, at: usize) -> Vec<Area> {
         claimed = cell.text.len() - after.len();
         // Forms that demand an area get a 1.
         if value > 0.0 && (value != 1.0 || extent == Some(Extent::Land)) {
-            let is_span = is_in_range(&cell.text, &digits);
+            // `32 / 15 / 5 m²` lists the whole and its parts.
+            let is_listed = before
+                .trim_end()
+                .strip_suffix('/')
+                .is_some_and(|rest| rest.trim_end().ends_with(|c: char| c.is_ascii_digit()));
+            let is_span = is_listed
+                || is_in_range(&cell.text, &digits)
+                || after.strip_prefix(" to ").is_some_and(starts_with_digit);
             areas.push(Area { value, unit, extent, is_span, cell: at });
         }
     }
@@ -143,7 +150,7 @@ fn opening(after: &str) -> &str {
 /// Whether the number ends a span such as `2 a 4` or `246 - 391`, which is no one value.
 fn is_in_range(text: &str, digits: &Range<usize>) -> bool {
     let before = text[..digits.start].trim_end();
-    let marks = ["-", "–", " a", " to", " e", " ou", " or", " y", " and", " bis", "~"];
+    let marks = ["-", "–", " a", " to", " e", " ou", " or", " y", " and", " bis", "~", "〜", "&"];
     let start = marks.iter().find_map(|mark| before.strip_suffix(mark)).map(str::trim_end);
     let low =
         start.and_then(|start| amounts::numbers(start).last().filter(|n| n.1.end == start.len()));

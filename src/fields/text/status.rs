@@ -153,7 +153,7 @@ pub fn transaction(content: &Content) -> Option<Transaction> {
     let tags = || {
         let near = content.near(12).into_iter().map(|at| &content.cells[at]);
         let tags = near.filter(|cell| {
-            word_count(&cell.text) <= 7
+            word_count(&cell.text) <= if cell.is_link { 7 } else { 4 }
                 && !cell.is_control
                 && !cell.is_hidden
                 && (!cell.is_link || content.is_named(cell.element, &TAG_NAMES))

@@ -7,7 +7,6 @@ use rand::Rng;
 use super::graph::Graph;
 use crate::seed;
 
-const ROUNDS: usize = 150;
 const NEIGHBOURS: usize = 10;
 const REPULSIONS: usize = 3;
 const LONGEST_STEP: f32 = 2.0;
@@ -17,8 +16,9 @@ pub fn lay_out(points: &Array2<f32>, graph: &Graph, seed: u64) -> Vec<[f32; 2]> 
     // The two main directions give the broad arrangement; the jitter parts points that coincide.
     let mut start = |row, axis| 10.0 * points[[row, axis]] + rng.gen_range(-0.1..0.1);
     let mut places: Vec<_> = (0..graph.sample).map(|row| [start(row, 0), start(row, 1)]).collect();
-    for round in 0..ROUNDS {
-        let rate = 1.0 - round as f32 / ROUNDS as f32;
+    let rounds = (150_000 / graph.sample).clamp(50, 150);
+    for round in 0..rounds {
+        let rate = 1.0 - round as f32 / rounds as f32;
         for (row, neighbours) in graph.neighbours[..graph.sample].iter().enumerate() {
             for &(neighbour, _) in neighbours.iter().take(NEIGHBOURS) {
                 push(&mut places, row, neighbour, rate, |square| -0.5 / (1.0 + square));

@@ -62,7 +62,9 @@ pub fn choose_count(trials: &[Trial]) -> usize {
 
 /// A label for each point. Each of the `count` groups, which are at most `sample`, gets a point.
 pub fn split(points: &Array2<f32>, sample: usize, count: usize, seed: u64) -> Result<Vec<usize>> {
-    k_means(points.view(), sample, count, (300 / count).clamp(1, 30), seed)
+    // As many starts as a second or two allows.
+    let starts = (300 / count).min(30_000 / sample).clamp(1, 30);
+    k_means(points.view(), sample, count, starts, seed)
 }
 
 /// Fits the first `sample` points, keeps the best of several starts, and labels them all.

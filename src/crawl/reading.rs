@@ -14,7 +14,7 @@ use crate::text::{fold, prices, tokens};
 use crate::topic;
 
 /// Few pages that score less turn out to be entities, and the store reads those again.
-const LEAST_FOR_GIST: f64 = 0.01;
+pub const LEAST_FOR_GIST: f64 = 0.01;
 const MAX_TITLE_BYTES: usize = 500;
 /// How many elements above a link describe its place.
 const PLACE_DEPTH: usize = 4;

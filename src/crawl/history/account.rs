@@ -9,16 +9,12 @@ use super::health::{Condition, Evidence, Health};
 use super::matching::{Fate, Matching};
 use super::past::{Read, Standing};
 use super::{Entity, Gist, Past, Time, Visit};
-use crate::crawl::{SiteSummary, Step, Store, entity_id, logit};
+use crate::crawl::{SiteSummary, Step, Store, entity_id};
 use crate::error::Result;
 use crate::fields::Fields;
 use crate::names::named_enum;
 
 const MAX_COPIES: usize = 8;
-/// A verdict depends on the rest of the site, so it wavers on a page near the threshold. A page once
-/// rejected becomes an entity only by a verdict this sure, or by this rise in its own log-odds.
-const SURE: f64 = 0.9;
-const CLEAR_RISE: f64 = 2.0;
 
 named_enum! {
     pub enum ChangeKind("change") {
@@ -75,9 +71,9 @@ impl Account {
         }
         if !evidence.has_collapsed() {
             for (step, gist) in matching.found {
-                clerk.admit(step, gist, &mut ids);
+                clerk.admit(step, gist, &mut ids)?;
             }
-            clerk.remember_pages();
+            clerk.remember_pages()?;
         }
         let mut account = clerk.account;
         account.past.was_emptied = evidence.is_emptied();
@@ -129,17 +125,16 @@ impl<'a> Clerk<'a, '_> {
         new
     }
 
-    fn admit(&mut self, step: &'a Step, gist: Gist, ids: &mut FxHashSet<String>) {
-        let Some(verdict) = &step.verdict else { return };
+    fn admit(&mut self, step: &'a Step, gist: Gist, ids: &mut FxHashSet<String>) -> Result<()> {
+        let Some(verdict) = &step.verdict else { return Ok(()) };
         let page = entity_id(&self.account.health.site, &step.request.url);
         let read = self.account.past.pages.get(&page);
         let is_rejudged =
             read.is_some_and(|read| read.visit < self.visit.judged_since || step.label.is_some());
-        let scores = read.and_then(|read| read.rejected_at).zip(step.probability);
-        let has_wavered = verdict.probability < SURE
-            && scores.is_some_and(|(then, now)| logit(now) < logit(then) + CLEAR_RISE);
-        if has_wavered && !is_rejudged {
-            return;
+        // A verdict depends on the rest of the site, so it wavers on a page near the threshold.
+        let rejected_as = read.and_then(|read| read.rejected_as);
+        if !is_rejudged && rejected_as == Some(self.answers.stamp(step)?) {
+            return Ok(());
         }
         let mut id = verdict.entity.clone();
         // An entity that has moved away still has the id of this URL.
@@ -153,6 +148,7 @@ impl<'a> Clerk<'a, '_> {
             self.report(ChangeKind::New, &entity, step, &Fields::default());
         }
         self.account.past.entities.push(entity);
+        Ok(())
     }
 
     /// The entity as `step` shows it.
@@ -202,7 +198,7 @@ impl<'a> Clerk<'a, '_> {
         })
     }
 
-    fn remember_pages(&mut self) {
+    fn remember_pages(&mut self) -> Result<()> {
         let Account { past, ids, health, .. } = &mut self.account;
         let is_finished = health.condition == Condition::Finished;
         let steps = || self.answers.pages.iter().map(|(step, _)| *step);
@@ -214,14 +210,19 @@ impl<'a> Clerk<'a, '_> {
             Answer::Page(_) | Answer::Failed | Answer::Unasked => !is_finished,
             Answer::Elsewhere(_) | Answer::Missing(_) => false,
         });
-        let indexes =
-            steps().filter(|step| sources.contains(&step.request.url) && !ids.contains_key(&step.id));
-        past.indexes.splice(..0, indexes.map(|step| (step.request.url.clone(), step.request.depth)));
+        let indexes = steps()
+            .filter(|step| sources.contains(&step.request.url) && !ids.contains_key(&step.id));
+        past.indexes
+            .splice(..0, indexes.map(|step| (step.request.url.clone(), step.request.depth)));
         for (step, page) in &self.answers.pages {
             let earlier = past.pages.get(page).filter(|read| read.visit >= self.visit.judged_since);
-            let score = if is_finished { step.probability } else { earlier.and_then(|read| read.rejected_at) };
-            let rejected_at = score.filter(|_| !ids.contains_key(&step.id));
-            past.pages.insert(page.clone(), Read { visit: self.visit.number, rejected_at });
+            let rejected_as = match ids.contains_key(&step.id) {
+                true => None,
+                false if is_finished => Some(self.answers.stamp(step)?),
+                false => earlier.and_then(|read| read.rejected_as),
+            };
+            past.pages.insert(page.clone(), Read { visit: self.visit.number, rejected_as });
         }
+        Ok(())
     }
 }

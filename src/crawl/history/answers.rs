@@ -4,8 +4,9 @@ use rustc_hash::FxHashMap;
 use url::Url;
 
 use super::Gist;
+use crate::crawl::reading::LEAST_FOR_GIST;
 use crate::crawl::site::MAX_REDIRECTS;
-use crate::crawl::{Step, Store, entity_id};
+use crate::crawl::{Step, Store, entity_id, hash};
 use crate::error::Result;
 use crate::page::Page;
 
@@ -92,6 +93,15 @@ impl<'a> Answers<'a> {
 
     pub fn gist(&self, step: &Step) -> Result<Gist> {
         self.store.gist(step)
+    }
+
+    /// The same from visit to visit while a page offers the same thing, or scores next to nothing.
+    pub fn stamp(&self, step: &Step) -> Result<u64> {
+        if step.probability < Some(LEAST_FOR_GIST) {
+            return Ok(0);
+        }
+        let fields = self.gist(step)?.fields;
+        Ok(hash((fields.title, fields.price.map(f64::to_bits), fields.reference, fields.sku)))
     }
 
     pub fn page(&self, step: &Step) -> Result<Option<Page>> {

@@ -58,8 +58,8 @@ impl Entity {
 pub struct Read {
     /// The latest that read the page.
     pub visit: u32,
-    /// The page's own score, if a finished visit found it no entity.
-    pub rejected_at: Option<f64>,
+    /// A hash of what it showed, if a finished visit found it no entity.
+    pub rejected_as: Option<u64>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

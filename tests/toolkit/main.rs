@@ -4,6 +4,7 @@ mod cluster;
 mod corpus;
 mod crawl;
 mod demo;
+mod docs;
 mod eval;
 mod export;
 mod features;

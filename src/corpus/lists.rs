@@ -28,7 +28,7 @@ pub fn parse_url(text: &str) -> Option<Url> {
             let host = host.trim_end_matches('.');
             let ending = host.rsplit('.').next()?;
             // A real suffix tells `example.com/a` from `pages/a` and from `a.html`.
-            let is_public = psl::suffix(host.as_bytes()).is_some_and(|suffix| suffix.is_known())
+            let is_public = crate::page::is_public_name(host)
                 || is_among(ending, "test example invalid local internal");
             match ending == "localhost" || url.port().is_some_and(|port| port != 443) {
                 true => Some(url),

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use url::{Host, Url};
 
 use super::{Failure, lock};
+use crate::page::is_public_name;
 
 const LOOK_UP_AGAIN_AFTER: Duration = Duration::from_secs(300);
 
@@ -37,9 +38,8 @@ impl Zone {
             return Self::of_address(address);
         }
         let name = url.host_str().unwrap_or_default().trim_end_matches('.');
-        let has_public_suffix =
-            psl::domain(name.as_bytes()).is_some_and(|name| name.suffix().is_known());
-        if has_public_suffix && !name.ends_with(".arpa") { Self::Public } else { Self::Private }
+
+        if is_public_name(name) && !name.ends_with(".arpa") { Self::Public } else { Self::Private }
     }
 
     /// Whether a crawl that started in this zone may send a request to `target`.

@@ -16,7 +16,7 @@ use url::Url;
 pub use layout::{Layout, Region, is_picture};
 pub use marks::Marks;
 pub use parse::{MAX_BYTES, Refusal};
-pub use site::site_of;
+pub use site::{is_public_name, site_of};
 pub use sketch::{MinHash, Sketch};
 
 /// What a reader sees of a page, and how it is laid out.

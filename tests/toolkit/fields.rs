@@ -139,6 +139,9 @@ fn other_sums_are_not_the_price() {
         ],
     );
     check("<h1>House for sale, 3 beds</h1>", "price deal", &[("<p>$3,007 per month", "- sale")]);
+    let slogan =
+        "<title>Loft, 2 beds | Acme, houses and apartments for sale</title><h1>Loft, 2 beds</h1>";
+    check(slogan, "price deal", &[("<p>$900 per month", "900 rent"), ("<p>$900", "900 -")]);
     check(
         KETTLE,
         "price",

@@ -6,7 +6,7 @@ use super::price_words::{
     is_instalment_or_extra, last_clause, names_other_sum, unit_after,
 };
 use super::status::transaction_in;
-use super::title::longest_part;
+use super::title::own_part;
 use crate::fields::Transaction;
 use crate::fields::amounts::{self, Money};
 use crate::fields::words::{bare, share_in, tail, word_count};
@@ -159,8 +159,7 @@ fn weigh(content: &Content, at: usize, sums: &[Money], nth: usize) -> Option<Pri
     // A sum by the month under "for sale" is an instalment or a fee.
     if is_periodic
         && transaction_in(label).is_none()
-        && transaction_in(&content.heading_text())
-            .or_else(|| transaction_in(longest_part(&content.title)))
+        && transaction_in(&content.heading_text()).or_else(|| transaction_in(own_part(content)))
             == Some(Transaction::Sale)
     {
         return None;

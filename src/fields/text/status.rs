@@ -6,7 +6,7 @@ use regex::Regex;
 use rustc_hash::FxHashSet;
 
 use super::content::{Cell, Content};
-use super::title::{longest_part, parts};
+use super::title::{own_part, parts};
 use crate::fields::words::{Words, bare, plain, word_count};
 use crate::fields::{Availability, Transaction};
 use crate::text::{QuantityKind, quantities};
@@ -34,7 +34,7 @@ static BUY: Words = Words::new(
      ajouter au panier, in den warenkorb, aggiungi al carrello, in winkelwagen, do koszyka",
 );
 static SALE: Words = Words::new(
-    "venda, vende, vende-se, vendo, comprar, for sale, to buy, venta, vente, a vendre, vendita, \
+    "venda, vende, vende-se, vendo, comprar, for sale, to buy, sell, venta, vente, a vendre, vendita, \
      kaufen, kauf, kaufpreis, verkauf, te koop, vraagprijs, koopprijs, sprzedaz, sprzedam, prodej, \
      продаж*, продам, 販売価格, 中古, 購入",
 );
@@ -166,7 +166,7 @@ pub fn transaction(content: &Content) -> Option<Transaction> {
         transaction_in(&plain(&path.decode_utf8_lossy()).replace(['-', '_'], " "))
     };
     transaction_in(&content.heading_text())
-        .or_else(|| transaction_in(longest_part(&content.title)))
+        .or_else(|| transaction_in(own_part(content)))
         .or_else(|| parts(&content.title).into_iter().filter(is_tag).find_map(transaction_in))
         .or_else(path)
         .or_else(tags)

@@ -69,8 +69,11 @@ pub fn heading(page: &Page, layout: &Layout, title: &str) -> Option<usize> {
             && page.elements[*at].text.len() < 300
             && title_parts.contains(&&*text_of(*at))
     };
-    let outranks =
-        |_: &usize| layout.heading.is_some_and(|rival| is_minor(rival) && !is_part(&rival));
+    let outranks = |at: &usize| {
+        layout.heading.is_some_and(|rival| {
+            is_minor(rival) && (!is_part(&rival) || text_of(rival) == text_of(*at))
+        })
+    };
     let exact =
         of_rank(1).chain(of_rank(2)).filter(is_part).max_by_key(|&at| page.elements[at].text.len());
     let headed = exact
@@ -123,6 +126,18 @@ pub fn read(content: &Content) -> Option<String> {
 pub fn without_site(title: &str) -> &str {
     let cut = SEPARATORS.iter().find_map(|separator| title.rsplit_once(separator));
     cut.filter(|(name, site)| name.len() >= site.len()).map_or(title, |(name, _)| name).trim()
+}
+
+/// The part of the `<title>` that is about the entity. The longest may be the site's slogan.
+pub fn own_part<'a>(content: &'a Content) -> &'a str {
+    if content.heading.is_none() {
+        return longest_part(&content.title);
+    }
+    let heading = content.heading_text();
+    let alike =
+        parts(&content.title).into_iter().rev().map(|part| (share_in(&heading, part), part));
+    let best = alike.max_by(|a, b| a.0.total_cmp(&b.0));
+    best.filter(|(share, _)| *share >= 0.3).map_or("", |(_, part)| part)
 }
 
 pub fn parts(title: &str) -> Vec<&str> {

@@ -141,20 +141,24 @@ impl Shift {
             (self.log)(format!("the crawl `{}` was removed", duty.crawl));
             return end;
         }
-        let all_back = async {
-            let mut away = Duration::ZERO;
-            while !sites.is_empty() && away < self.board.order.terms.beat() {
-                let is_late = timeout(POLL, sites.join_next()).await.is_err();
-                if is_late && !self.board.server.is_connected() {
-                    away += POLL;
-                }
-            }
-            sites.is_empty()
-        };
-        if !all_back.await {
-            (self.log)("the server is away; it will hand our sites on by itself".to_owned());
+        if !self.await_hand_backs(&mut sites).await {
+            (self.log)("could not hand all sites back; they go on after the deadline".to_owned());
         }
         end
+    }
+
+    /// Whether all came back. A server that is away, or that takes no writes, is not waited out.
+    async fn await_hand_backs(&self, sites: &mut JoinSet<Result<()>>) -> bool {
+        let (terms, mut waited) = (self.board.order.terms, Duration::ZERO);
+        while !sites.is_empty() {
+            let ended = timeout(POLL, sites.join_next()).await;
+            waited = if ended.is_ok() { Duration::ZERO } else { waited + POLL };
+            let is_there = self.board.server.is_connected();
+            if waited > if is_there { terms.deadline } else { terms.beat() } {
+                return false;
+            }
+        }
+        true
     }
 
     async fn take_jobs(

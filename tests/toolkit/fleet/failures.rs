@@ -96,3 +96,25 @@ fn results_larger_than_a_message_arrive_whole() {
     fleet.folder.write("many.txt", many);
     fleet.refuses("submit --seeds many.txt --name many", &["more start URLs than fit"]);
 }
+
+#[test]
+fn a_server_that_is_full_stops_the_fetching_but_does_not_trap_the_worker() {
+    let Some(fleet) = Fleet::start() else { return };
+    let sites = Sites::generate(&fleet.folder, 1, 6);
+    fleet.run(&format!("submit --seeds seeds.txt {BRISK} --deadline 2"));
+    sites.hold(|call| call.nth >= 3);
+    let mut worker = fleet.worker("w", "");
+    wait_until("it is under way", || sites.requests_of("w").len() >= 3);
+    fleet.nats.with(async |jetstream| {
+        let records = jetstream.get_stream("KV_garimpo-default").await.unwrap();
+        let mut config = records.cached_info().config.clone();
+        config.max_message_size = 1;
+        jetstream.update_stream(config).await.unwrap();
+    });
+    wait_until("it says why it has paused", || {
+        ["cannot write a record", "paused until"].iter().all(|words| worker.log().contains(words))
+    });
+    worker.signal("TERM");
+    worker.ends_with(0);
+    assert!(worker.log().contains("could not hand all sites back"));
+}

@@ -87,7 +87,7 @@ def main() -> None:
             assert server.stdout
             urls = [server.stdout.readline() for _ in range(args.sites)]
             (folder / "seeds.txt").write_text("\n".join(slow_fronts(urls, args.latency)))
-            flags = ["--seeds", folder / "seeds.txt", "--delay", "0", "--max-pages", args.pages]
+            flags: list[str | int | Path] = ["--seeds", folder / "seeds.txt", "--delay", "0", "--max-pages", args.pages]
             flags += ["--sites-at-once", args.sites_at_once]
             row("crawl", "seconds", "sites a minute", "entities", "CPU ms a page", "peak MB")
             local = run([args.toolkit, "crawl", *flags, "--out", folder / "local"])

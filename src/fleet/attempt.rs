@@ -1,4 +1,4 @@
-//! What a worker does with one job: the ordinary crawl of one site, under a hold.
+//! The ordinary crawl of one site, under a hold.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -9,10 +9,10 @@ use tempfile::TempDir;
 use tokio::sync::SemaphorePermit;
 
 use super::checkpoint::{Checkpoints, Retries, restore};
-use super::format::{Job, Record, Saved, decode};
-use super::hold::{Hold, Lost, release};
+use super::format::{Record, Saved};
+use super::hold::{Hold, Lost};
 use super::worker::Shift;
-use super::{Filed, State, blocking};
+use super::{State, blocking};
 use crate::corpus::counted;
 use crate::crawl::{self, Crawl, Plan, Sink, Store, Totals};
 use crate::error::{Error, Result};
@@ -39,61 +39,24 @@ impl From<Error> for Ending {
     }
 }
 
-/// Fails only if the worker cannot go on. A job that is dropped comes again after the deadline.
-pub async fn attend(shift: Arc<Shift>, job: Message) -> Result<()> {
-    let Shift { board, log, .. } = &*shift;
-    let Job { crawl, site } = decode(&job.payload)?;
-    let found = tokio::select! {
-        biased;
-        () = shift.stopping() => None,
-        found = look_up(&shift, &site), if crawl == board.order.id => Some(found),
-        () = std::future::ready(()), if crawl != board.order.id => None,
-    };
-    let filed = match found {
-        None => return Ok(settle(&job, AckKind::Nak(Some(Duration::from_secs(1)))).await),
-        Some(Ok(Found::Free(filed))) => filed,
-        Some(Ok(Found::Finished)) => return Ok(settle(&job, AckKind::Ack).await),
-        Some(Ok(Found::Held)) => return Ok(()),
-        Some(Err(error @ Error::Input(_))) => return Err(error),
-        Some(Err(error)) => return Ok(log(format!("{site}: {error}; left in the queue"))),
-    };
-    // A site that kills workers takes their other sites with it. So that those are not set aside
-    // too, a worker has one site at a time whose loss would be its last.
-    let (terms, lost) = (board.order.terms, filed.record.workers_lost);
-    let last_try = (lost > 0 && lost + 1 >= terms.tries).then(|| shift.last_try.try_acquire());
-    let Ok(last_try) = last_try.transpose() else {
-        return Ok(settle(&job, AckKind::Nak(Some(terms.beat()))).await);
-    };
-    let Ok(hold) = Hold::take(board, &job, log, *filed, &shift.worker).await else { return Ok(()) };
+/// Crawls the held site until it ends or must be given up, and settles its job.
+pub async fn attempt(
+    shift: &Shift,
+    hold: &Hold<'_>,
+    job: &Message,
+    last_try: Option<SemaphorePermit<'_>>,
+) -> Result<()> {
     let record = hold.record();
     let counts = Arc::new([record.requests, record.entities].map(AtomicUsize::new));
-    let mut attempt = Attempt { shift: &shift, hold: &hold, counts, last_try, outdated: None };
-    attempt.carry_out(&job).await
-}
-
-enum Found {
-    Free(Box<Filed>),
-    /// The job came early, or twice. Its holder's acknowledgements still count for it.
-    Held,
-    Finished,
-}
-
-async fn look_up(shift: &Shift, site: &str) -> Result<Found> {
-    let Some(mut filed) = shift.board.record(site).await? else { return Ok(Found::Finished) };
-    if filed.record.state == State::Running {
-        let Some(freed) = release(&shift.board, filed).await? else { return Ok(Found::Held) };
-        filed = freed;
-        (shift.log)(describe(&filed.record));
-    }
-    Ok(if filed.record.state.is_final() { Found::Finished } else { Found::Free(filed.into()) })
+    Attempt { shift, hold, counts, last_try, outdated: None }.carry_out(job).await
 }
 
 /// If this does not arrive, the job comes again and the record says what became of it.
-async fn settle(job: &Message, how: AckKind) {
+pub async fn settle(job: &Message, how: AckKind) {
     let _ = job.double_ack_with(how).await;
 }
 
-fn describe(record: &Record) -> String {
+pub fn describe(record: &Record) -> String {
     let Record { site, state, requests, entities, .. } = record;
     let reason = record.reason.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
     format!("{site}: {state}{reason}; {}, entities: {entities}", counted(*requests, "request"))
@@ -125,7 +88,8 @@ impl<'a> Attempt<'a> {
         hold.change(|record| conclude(record, &ending, terms.tries));
         let record = hold.record();
         if matches!(ending, Ending::Lost) || hold.write().await.is_err() {
-            return Ok(log(format!("{}: another worker has taken it over", record.site)));
+            log(format!("{}: another worker has taken it over", record.site));
+            return Ok(());
         }
         let pause = match ending {
             Ending::Problem(_) => terms.beat() * 2_u32.pow(record.failures.min(8)),
@@ -244,7 +208,8 @@ impl<'a> Attempt<'a> {
         match checkpoints.save(false).await {
             Ok(outdated) => self.outdated = outdated,
             Err(error) => {
-                return Ok((self.shift.log)(format!("{}: {error}", self.hold.record().site)));
+                (self.shift.log)(format!("{}: {error}", self.hold.record().site));
+                return Ok(());
             }
         }
         self.hold.write().await?;

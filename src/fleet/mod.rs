@@ -9,6 +9,7 @@ mod checkpoint;
 mod collect;
 mod format;
 mod hold;
+mod job;
 mod objects;
 mod scratch;
 mod server;

@@ -9,7 +9,7 @@ use tokio::sync::{Semaphore, watch};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use super::attempt::attend;
+use super::job::attend;
 use super::scratch::Scratch;
 use super::{Board, Log, Server};
 use crate::crawl::{Goal, Plan};

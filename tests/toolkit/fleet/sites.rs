@@ -17,9 +17,11 @@ pub struct Call {
     pub nth: usize,
 }
 
+type Rule = Box<dyn Fn(&Call) -> bool + Send>;
+
 #[derive(Default)]
 struct Gate {
-    holds: Option<Box<dyn Fn(&Call) -> bool + Send>>,
+    holds: Option<Rule>,
     seen: BTreeSet<Call>,
 }
 

@@ -32,7 +32,9 @@ def read(toolkit: Path, pages: list[Page], *flags: str) -> list[Fields]:
         manifest = folder / "manifest.csv"
         with manifest.open("w", newline="", encoding="utf-8") as file:
             csv.writer(file).writerows([("path", "url"), *((path.resolve(), url) for path, url in pages)])
-        output = subprocess.run([toolkit.resolve(), "fields", manifest, *flags], check=True, stdout=subprocess.PIPE).stdout
+        output = subprocess.run(
+            [toolkit.resolve(), "fields", manifest, *flags], check=True, stdout=subprocess.PIPE
+        ).stdout
     lines = [json.loads(line) for line in output.splitlines()]
     if len(lines) != len(pages):
         raise SystemExit(f"only {len(lines)} of {len(pages)} pages were read")

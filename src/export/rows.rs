@@ -52,11 +52,16 @@ pub fn columns() -> impl Iterator<Item = (&'static str, Kind)> {
 
 impl Cell {
     fn of(value: Option<Value>, kind: Kind) -> Result<Self, String> {
-        let Some(value) = value.filter(|value| !value.is_null()) else { return Ok(Self::Empty) };
+        let Some(mut value) = value.filter(|value| !value.is_null()) else {
+            return Ok(Self::Empty);
+        };
         let (cell, wanted) = match kind {
             Kind::Text if value.is_number() => (Some(Self::Text(value.to_string())), "text"),
             Kind::Text => (value.as_str().map(|text| Self::Text(text.to_owned())), "text"),
-            Kind::Json => (Some(Self::Text(value.to_string())), "JSON"),
+            Kind::Json => {
+                value.sort_all_objects();
+                (Some(Self::Text(value.to_string())), "JSON")
+            }
             Kind::Real => (value.as_f64().map(Self::Real), "a number"),
             Kind::Integer => {
                 let whole = value.as_f64().filter(|n| n.fract() == 0.0 && n.abs() < 1e15);

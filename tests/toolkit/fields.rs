@@ -148,6 +148,7 @@ fn other_sums_are_not_the_price() {
         &[
             ("<p>Free shipping over $50<p>Cart total: $12.00<p>$29.90", "29.9"),
             ("<p><span>$40.00</span> <span>$29.90</span><p>or 4 payments of $7.48", "29.9"),
+            ("<p>MIPS 74Kc", "-"),
             ("<p>Save $10<p>Spend <b>$75</b> for a gift", "-"),
         ],
     );

@@ -43,9 +43,12 @@ pub fn read(content: &Content, is_property: bool) -> Option<Price> {
     }
     // A property at 1 is a placeholder.
     prices.retain(|price| price.value > if is_property { 9.0 } else { 0.0 });
-    // `R` and `RS` are initials more often than they are rand and rupees.
+    // `R`, `RS` and `Kc` are initials more often than they are rand, rupees and crowns.
     prices.retain(|price| match price.sign {
         Some("ZAR") => price.is_alone && price.value >= 1e3,
+        Some("CZK") => {
+            ["Kč", "KČ", "CZK"].iter().any(|sign| content.cells[price.cell].written.contains(sign))
+        }
         Some("rs") => content.cells[price.cell].written.contains("Rs"),
         _ => true,
     });

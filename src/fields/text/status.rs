@@ -123,18 +123,29 @@ static NOTICE: LazyLock<Regex> = LazyLock::new(|| {
 /// Whether the page speaks as an advert for real estate does, and not as a shop.
 pub fn is_property(content: &Content) -> bool {
     let cells = || content.near(150).into_iter().map(|at| &content.cells[at]);
-    let texts = cells().filter(|cell| !cell.is_link).map(|cell| &cell.text).chain([&content.title]);
-    let cues: FxHashSet<_> = texts
-        .flat_map(|text| PROPERTY.find_all(text).map(move |cue| &text[cue]))
-        .take(100)
-        .collect();
-    let is_shop = cells().any(|cell| BUY.are_in(&cell.text));
+
     let has_area = cells().any(|cell| {
         !cell.is_link
             && word_count(&cell.text) <= 8
             && quantities(&cell.text).any(|found| found.kind == QuantityKind::Area)
     });
+    // A router's description speaks of houses too, so prose counts only beside a name or a label.
     let is_named = PROPERTY.are_in(&content.heading_text());
+    let trusts_prose = is_named
+        || has_area
+        || PROPERTY.are_in(&content.title)
+        || cells().any(|cell| {
+            !cell.is_link && word_count(&cell.text) <= 8 && PROPERTY.are_in(&cell.text)
+        });
+    let texts = cells()
+        .filter(|cell| !cell.is_link && trusts_prose)
+        .map(|cell| &cell.text)
+        .chain([&content.title]);
+    let cues: FxHashSet<_> = texts
+        .flat_map(|text| PROPERTY.find_all(text).map(move |cue| &text[cue]))
+        .take(100)
+        .collect();
+    let is_shop = cells().any(|cell| BUY.are_in(&cell.text));
     let is_vehicle = cells().filter(|cell| !cell.is_link && VEHICLE.are_in(&cell.text)).count() > 1;
     cues.len() + usize::from(is_named || has_area)
         >= if is_shop || is_vehicle && !is_named { 7 } else { 2 }

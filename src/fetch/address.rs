@@ -38,7 +38,6 @@ impl Zone {
             return Self::of_address(address);
         }
         let name = url.host_str().unwrap_or_default().trim_end_matches('.');
-
         if is_public_name(name) && !name.ends_with(".arpa") { Self::Public } else { Self::Private }
     }
 

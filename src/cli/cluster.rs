@@ -36,7 +36,7 @@ pub struct Args {
     /// The language of the stop words and stems, such as portuguese or en [default: detected]
     #[arg(long, value_name = "NAME", value_parser = Language::named)]
     language: Option<Language>,
-    /// Group every page of a crawl that found entities, not only those
+    /// Group every page that a crawl fetched, not only its distinct entities or documents
     #[arg(long)]
     all_pages: bool,
     /// The same seed gives the same groups
@@ -113,7 +113,7 @@ fn read_folder(folder: &Path, out: &Path) -> Result<Input> {
     })
 }
 
-/// A crawl's entities, or every page if it has none, as a topic crawl has not.
+/// The pages that a crawl kept as its entities or documents, or every page if it kept none.
 fn read_crawl(folder: &Path, all_pages: bool) -> Result<Input> {
     let store = Store::open(folder)?;
     let (run, sites) = store.main_run()?;
@@ -122,11 +122,11 @@ fn read_crawl(folder: &Path, all_pages: bool) -> Result<Input> {
         steps.extend(store.page_steps(&run, site)?);
     }
     steps.retain(|step| step.probability.is_some());
-    let is_entity = |step: &Step| step.verdict.as_ref().is_some_and(|verdict| verdict.is_main);
-    if !all_pages && steps.iter().any(is_entity) {
-        steps.retain(is_entity);
-        let entities = counted(steps.len(), "entity page");
-        terminal::note(format_args!("grouping {entities}; --all-pages adds the other pages"));
+    let is_kept = |step: &Step| step.verdict.as_ref().is_some_and(|verdict| verdict.is_main);
+    if !all_pages && steps.iter().any(is_kept) {
+        steps.retain(is_kept);
+        let kept = counted(steps.len(), "page");
+        terminal::note(format_args!("grouping the {kept} that the crawl kept; see --all-pages"));
     }
     if steps.is_empty() {
         return Err(Error::in_file(folder, "is a crawl that has no page; run it again first"));

@@ -5,7 +5,8 @@ use rayon::prelude::*;
 
 use super::terminal;
 use crate::corpus::{counted, saved};
-use crate::crawl::{Step, Store};
+use crate::crawl::documents::is_document;
+use crate::crawl::{Crawl, Step, Store};
 use crate::error::{Error, Result};
 use crate::page::Layout;
 use crate::report::{self, Table, clusters};
@@ -115,14 +116,16 @@ fn read_folder(folder: &Path, out: &Path) -> Result<Input> {
 
 /// The pages that a crawl kept as its entities or documents, or every page if it kept none.
 fn read_crawl(folder: &Path, all_pages: bool) -> Result<Input> {
-    let store = Store::open(folder)?;
+    let crawl = Crawl::open(folder)?;
+    let (store, is_topic) = (&crawl.store, crawl.is_topic()?);
     let (run, sites) = store.main_run()?;
     let mut steps = Vec::new();
     for site in &sites {
         steps.extend(store.page_steps(&run, site)?);
     }
     steps.retain(|step| step.probability.is_some());
-    let is_kept = |step: &Step| step.verdict.as_ref().is_some_and(|verdict| verdict.is_main);
+    let is_entity = |step: &Step| step.verdict.as_ref().is_some_and(|verdict| verdict.is_main);
+    let is_kept = |step: &Step| if is_topic { is_document(step) } else { is_entity(step) };
     if !all_pages && steps.iter().any(is_kept) {
         steps.retain(is_kept);
         let kept = counted(steps.len(), "page");

@@ -261,4 +261,11 @@ fn a_crawl_is_grouped_by_url_and_its_titles_stay_text() {
     let report = folder.read("out/report.html");
     assert!(report.contains(&format!("href=\"{}/0-", site.url)) && !report.contains("<script"));
     folder.refuses("cluster crawl --out crawl", &["holds a crawl"]);
+
+    folder.write("example.txt", prose(0, 99));
+    folder.run(&format!("crawl {}/ --delay 0 --like example.txt --out topic", site.url));
+    folder.run("cluster topic --out out");
+    let found = folder.read("topic/documents.jsonl");
+    assert!(rows(&folder, "out").iter().all(|row| found.contains(&row.0)));
+    assert_eq!(rows(&folder, "out").len(), 16, "the pages off the topic are grouped too");
 }

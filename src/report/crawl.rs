@@ -66,8 +66,8 @@ pub fn write(crawl: &Crawl, comparison: &Comparison, model: &str) -> Result<(Pat
     if overview.visit.number > 1 {
         changes::add_changes(&mut document, &overview);
     }
-    audit.add_to(&mut document);
     add_comparison(&mut document, comparison);
+    audit.add_to(&mut document);
     add_coverage(&mut document, comparison);
     document.heading("Settings");
     document.paragraph(format!("Model `{model}`; toolkit {}.", env!("CARGO_PKG_VERSION")));

@@ -216,7 +216,9 @@ impl<'a> Clerk<'a, '_> {
             .splice(..0, indexes.map(|step| (step.request.url.clone(), step.request.depth)));
         for (step, page) in &self.answers.pages {
             let earlier = past.pages.get(page).filter(|read| read.visit >= self.visit.judged_since);
-            let rejected_as = match ids.contains_key(&step.id) {
+            // A label may be undone, and the detector's verdict then holds again.
+            let is_overruled = step.verdict.is_none() && step.detected.is_some();
+            let rejected_as = match is_overruled || ids.contains_key(&step.id) {
                 true => None,
                 false if is_finished => Some(self.answers.stamp(step)?),
                 false => earlier.and_then(|read| read.rejected_as),

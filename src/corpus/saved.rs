@@ -84,7 +84,14 @@ pub fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
     let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
     let mut files = Vec::new();
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_clutter(entry)) {
-        let entry = entry.map_err(|error| Error::input(format!("{error}; check the path")))?;
+        let entry = entry.map_err(|error| {
+            let cause =
+                error.io_error().map_or("its links form a loop".into(), ToString::to_string);
+            Error::in_file(
+                error.path().unwrap_or(folder),
+                format!("cannot be read ({cause}); check the path"),
+            )
+        })?;
         if entry.file_type().is_file() {
             files.push(entry.into_path());
         }

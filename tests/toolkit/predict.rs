@@ -16,6 +16,11 @@ fn pages() -> Folder {
 }
 
 #[test]
+fn a_missing_page_is_named_with_the_cause() {
+    Folder::new().refuses("predict advert.html", &["advert.html", "No such file"]);
+}
+
+#[test]
 fn the_bundled_models_need_no_training() {
     let folder = pages();
     assert_eq!(labels(&folder, "advert.html index.html"), "10");

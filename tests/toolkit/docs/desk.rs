@@ -13,7 +13,7 @@ use crate::web::has;
 
 /// A stand-in, and the names that the manual has for such a thing.
 const NAMES: &[(&str, &str)] = &[
-    ("corpus", "corpus CORPUS first-look/review products/review found/review"),
+    ("corpus", "corpus CORPUS real-estate first-look/review products/review found/review"),
     ("other-corpus", "other-corpus"),
     ("saved-pages", "saved-pages pages pages/ papers articles examples"),
     ("corpus/manifest.csv", "urls.csv"),
@@ -22,13 +22,15 @@ const NAMES: &[(&str, &str)] = &[
     ("negative.txt", "negative.txt"),
     ("sites/site-001", "sites/site-001"),
     ("sites/site-001/entities.tsv", "entities.tsv"),
-    ("found", "found my-crawl first-look listings"),
+    ("found", "found crawl my-crawl first-look listings"),
+    ("advert.html", "advert.html"),
     ("own.model", "cars.model shops.model"),
     ("few.train.arff", "train.arff diabetes.arff"),
     ("few.test.arff", "test.arff"),
 ];
-/// Commands with these need real data or real hosts, so only their flags are checked.
-const NOT_RUN: [&str; 3] = ["DATA", "datasets/", "/usr/share/"];
+/// Commands with these need real data, a search engine or a login, so only their flags are checked.
+const NOT_RUN: &[&str] =
+    &["DATA", "datasets/", "/usr/share/", "localhost", "--searxng", "--mediawiki", "--creds"];
 
 pub struct StandIns {
     folder: Folder,
@@ -40,6 +42,9 @@ impl StandIns {
         let folder = Folder::new();
         folder.run("generate corpus --out corpus --sites 8 --pages 6");
         folder.run("generate corpus --out other-corpus --sites 2 --pages 6 --seed 1");
+        let manifest = folder.read("other-corpus/manifest.csv");
+        folder.write("other-corpus/manifest.csv", manifest.replace(".example,", ".test,"));
+        folder.write("advert.html", "<h1>Flat with 2 rooms</h1><p>70 m², $140,000");
         folder.run("generate sites --out sites --sites 1 --listings 6");
         let site = folder.serve("sites/site-001");
         folder.write("seeds.txt", &site.url);
@@ -85,9 +90,8 @@ impl<'a> Desk<'a> {
             if !has("nats-server") {
                 return Ok(());
             }
-            let start = || Nats::start(&self.folder, "jetstream { store_dir: store }");
-            line =
-                replace(&line, r"(nats|tls)://\S+", &self.nats.get_or_insert_with(start).wire.url);
+
+            line = replace(&line, r"(nats|tls)://\S+", &self.server(line.contains(" submit ")));
         }
         let host = r" (https?://)?([\w.-]+\.example|127\.0\.0\.1:8000)\S*";
         line = replace(&line, host, &format!(" {}", self.stand_ins.site.url));
@@ -98,10 +102,25 @@ impl<'a> Desk<'a> {
         }
         let stays_up = Regex::new("^toolkit (serve|review|fleet work)").unwrap();
         if stays_up.is_match(&line) && !line.contains("--until-empty") {
-            self.start(&line)
+            self.start(line.split(" > ").next().unwrap())
         } else {
             self.finish(&line)
         }
+    }
+
+    /// The URL of this reader's NATS server. Unless they begin by submitting, it has finished crawls.
+    fn server(&mut self, submits: bool) -> String {
+        let nats = self.nats.get_or_insert_with(|| {
+            let nats = Nats::start(&self.folder, "jetstream { store_dir: store }");
+            for name in ["default", "shops"].into_iter().filter(|_| !submits) {
+                let target = format!("--name {name} --server {}", nats.wire.url);
+                self.folder
+                    .run(&format!("fleet submit {} --delay 0 {target}", self.stand_ins.site.url));
+                self.folder.run(&format!("fleet work --until-empty {target}"));
+            }
+            nats
+        });
+        nats.wire.url.clone()
     }
 
     /// Brings the stand-ins that the command reads, and clears the way for what it writes.
@@ -114,7 +133,7 @@ impl<'a> Desk<'a> {
             } else if pair[0] == "--out" && !line.contains("--refresh") && !line.contains("--check")
             {
                 let _ = fs::remove_dir_all(path);
-            } else if !path.exists()
+            } else if (!path.exists() || path.ends_with("review"))
                 && pair[0] != "toolkit"
                 && let Some((stand_in, _)) =
                     NAMES.iter().find(|(_, names)| names.split(' ').any(|name| name == pair[1]))

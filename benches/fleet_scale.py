@@ -75,10 +75,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("toolkit", type=Path)
     parser.add_argument("--workers", type=int, nargs="+", default=[1, 2, 4])
-    parser.add_argument("--sites", type=int, default=96)
+    parser.add_argument("--sites", type=int, default=32)
     parser.add_argument("--pages", type=int, default=10, help="of each site")
     parser.add_argument("--latency", type=float, default=0.5, help="seconds for each answer")
-    parser.add_argument("--sites-at-once", type=int, default=8, help="for each worker")
+    parser.add_argument("--sites-at-once", type=int, default=4, help="for each worker")
     args = parser.parse_args()
     with scratch() as folder:
         size = ["--sites", str(args.sites), "--listings", str(args.pages)]

@@ -111,10 +111,12 @@ fn a_server_that_is_full_stops_the_fetching_but_does_not_trap_the_worker() {
         config.max_message_size = 1;
         jetstream.update_stream(config).await.unwrap();
     });
-    wait_until("it says why it has paused", || {
-        ["cannot write a record", "paused until"].iter().all(|words| worker.log().contains(words))
-    });
+    // By the time that this is said, the job has come again, so the permit is long over.
+    wait_until("it cannot even free its own site", || worker.log().contains("left in the queue"));
+    let requests = sites.requests_of("w").len();
+    sites.release();
     worker.signal("TERM");
     worker.ends_with(0);
     assert!(worker.log().contains("could not hand all sites back"));
+    assert_eq!(sites.requests_of("w").len(), requests);
 }

@@ -13,20 +13,25 @@ fn f1(metrics: &Value, strategy: &str, labels: Option<u64>) -> f64 {
 #[test]
 fn the_teacher_beats_random_choice_when_entities_are_rare() {
     let folder = Folder::new();
-    folder.run("generate corpus --out c --sites 10 --pages 16");
+    let mut manifest = "path,site,label\n".to_owned();
+    for site in ["p", "q", "r", "s", "t"] {
+        for number in 0..22 {
+            let is_advert = number >= 20;
+            folder.write(&format!("c/{site}{number}.html"), page(site, number, is_advert));
+            manifest += &format!("{site}{number}.html,{site},{}\n", u8::from(is_advert));
+        }
+    }
+    folder.write("c/manifest.csv", manifest);
     folder.write(
         "study.toml",
-        "floors = { strategy = 'teacher', labels = 12, f1 = 0.5 }\n\
-         [labelling]\nlabels = [6, 12]\nbatch = 2\npools = { corpora = 'c', entity_share = 0.1 }",
+        "floors = { strategy = 'teacher', labels = 4, f1 = 0.95 }\n\
+         [labelling]\nlabels = [2, 4]\nbatch = 2\npools = { corpora = 'c', entity_share = 0.05 }",
     );
     let output = folder.run("eval study.toml --out a --check");
-    assert!(output.stdout.contains("teacher, 12 labels"), "{}", output.stdout);
+    assert!(output.stdout.contains("teacher, 4 labels"), "{}", output.stdout);
     let metrics = folder.json("a/metrics.json");
-    assert!(
-        f1(&metrics, "teacher", Some(12)) > f1(&metrics, "random", Some(12)) + 0.1,
-        "{metrics}"
-    );
-    assert!(f1(&metrics, "teacher", Some(12)) > f1(&metrics, "all", None) - 0.1, "{metrics}");
+    assert!(f1(&metrics, "teacher", Some(4)) > f1(&metrics, "random", Some(4)) + 0.1, "{metrics}");
+    assert!(f1(&metrics, "teacher", Some(4)) > f1(&metrics, "all", None) - 0.1, "{metrics}");
     assert!(folder.read("a/report.md").contains("](plots/labelling-c.svg)"));
 
     let mut again = folder.command("eval study.toml --out b");

@@ -32,7 +32,7 @@ impl Sheet {
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = files::read(path, MAX_BYTES)?;
         let text = text::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");
-        if text.bytes().take(512).filter(|byte| *byte < 9).count() > 4 {
+        if text::is_binary(&text) {
             return Err(Error::in_file(
                 path,
                 "is not text; if it is a workbook or an archive, save or unpack it as CSV in UTF-8",

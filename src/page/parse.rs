@@ -34,7 +34,7 @@ pub fn document(
         return Err(Refusal::TooLarge);
     }
     let (text, encoding, _) = encoding.decode(bytes);
-    if text.bytes().take(512).filter(|byte| *byte < 9).count() > 4 {
+    if crate::text::is_binary(&text) {
         return Err(Refusal::Binary);
     }
     let mut options = ParseOpts::default();

@@ -15,6 +15,10 @@ use crate::model::Model;
 #[command(
     mut_arg("max_total", |flag| flag.hide(true)),
     mut_arg("replay", |flag| flag.hide(true)),
+    mut_arg("model", |flag| flag.help("A model file, or a bundled one: real-estate or products [default: real-estate]")),
+    mut_arg("strategy", |flag| flag.help("adaptive, bfs, random or andaluz [default: adaptive]")),
+    mut_arg("scope", |flag| flag.help("site (the registrable domain), host, or path (the start URL's folder) [default: site]")),
+    mut_arg("without", |flag| flag.help("Leave out parts of the method, as in `toolkit crawl`")),
     mut_arg("sites_at_once", |flag| flag.help("Sites that each worker crawls side by side")),
     after_help = "Examples:
   toolkit fleet submit --seeds agencies.txt --server nats://queue.example:4222

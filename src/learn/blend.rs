@@ -42,7 +42,13 @@ struct Prior {
 pub(super) fn fit(seed: u64, training: &Training, views: &[View]) -> Form {
     let is_scarce = views.len() > 1 && is_scarce(training);
     let weights = evened_weights(training, is_scarce);
-    let folds = inner_folds(training.y, training.groups, FOLDS, seed);
+    let mut folds = inner_folds(training.y, training.groups, FOLDS, seed);
+    let held_out: Tally =
+        folds.iter().flat_map(|fold| &fold.test).map(|&row| training.tally(row)).sum();
+    // A class of one site is never held out, and the other alone would pull the bias its way.
+    if is_scarce && held_out.minority() == 0.0 {
+        folds.clear();
+    }
     let tested = folds.iter().flat_map(|fold| &fold.test);
     let truth: Vec<_> = tested.map(|&row| (training.y[row], weights[row])).collect();
     let fit_view = |view: &View| {

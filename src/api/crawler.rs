@@ -14,7 +14,7 @@ use crate::{fetch, report};
 /// A crawl for entities. What is not set here has the default of `toolkit crawl`.
 #[must_use]
 pub struct Crawler {
-    model_name: String,
+    model: Model,
     goal: Goal,
     strategy: StrategyName,
     has_baseline: bool,
@@ -58,7 +58,7 @@ impl Crawler {
     /// A crawl with the `adaptive` strategy, and one request a second to each site.
     pub fn new(model: &Model) -> Self {
         Self {
-            model_name: model.name.clone(),
+            model: model.clone(),
             goal: Goal::Entities(model.inner.clone()),
             strategy: StrategyName::Adaptive,
             has_baseline: false,
@@ -72,9 +72,8 @@ impl Crawler {
         mut self,
         make: impl Fn(&str) -> S + Send + Sync + 'static,
     ) -> Self {
-        if let Some(model) = self.goal.model().cloned() {
-            self.goal = Goal::Steered(model, Arc::new(move |site| Box::new(Adapter(make(site)))));
-        }
+        let model = self.model.inner.clone();
+        self.goal = Goal::Steered(model, Arc::new(move |site| Box::new(Adapter(make(site)))));
         Self { strategy: StrategyName::Custom, ..self }
     }
 
@@ -119,7 +118,8 @@ impl Crawler {
         // On a thread of its own, since the caller's may be inside another runtime.
         let crawl = std::thread::scope(|scope| scope.spawn(crawl).join())
             .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        Sources { model: self.model_name.clone(), ..Sources::default() }.keep_in(&crawl.store)?;
+        Sources { model: self.model.name.clone(), ..Sources::default() }.keep_in(&crawl.store)?;
+        crawl.store.set("model", &self.model.source)?;
         let (comparison, report) = report::crawl::publish(&crawl)?;
         let warnings = report::crawl::warnings(&comparison);
         if comparison.of_run(0).all(|site| site.summary.stopped == Stop::Unreachable) {

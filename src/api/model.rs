@@ -10,6 +10,8 @@ use crate::page::Page;
 #[derive(Clone)]
 pub struct Model {
     pub(super) name: String,
+    /// By which `toolkit crawl --refresh` opens it again.
+    pub(super) source: String,
     pub(super) inner: Arc<crate::model::Model>,
 }
 
@@ -29,7 +31,11 @@ impl Model {
         let path = name_or_path.as_ref();
         let text = path.to_str().ok_or_else(|| Error::in_file(path, "is not UTF-8; rename it"))?;
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Self { name, inner: Arc::new(crate::model::Model::open(text)?) })
+        Ok(Self {
+            name,
+            source: crate::model::from_anywhere(text),
+            inner: Arc::new(crate::model::Model::open(text)?),
+        })
     }
 
     /// Scores HTML in any encoding, as `toolkit predict` does. The URL helps, if it is known.

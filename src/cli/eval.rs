@@ -21,7 +21,7 @@ use crate::learn::{Learner, Settings};
 #[command(after_help = "Examples:
   toolkit eval corpus --out report
   toolkit eval corpus --task page --features classic,rich --learner logistic,svm --out report
-  toolkit eval other-corpus --model shops.model --check --floor f1=0.9 --out report
+  toolkit eval other-corpus --model shops.model --task page --check --floor f1=0.9 --out report
   toolkit eval train.arff test.arff --weka --out report
   toolkit eval experiments/ablations.toml --data DATA --out report")]
 pub struct Args {

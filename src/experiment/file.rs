@@ -242,7 +242,8 @@ mod tests {
 
     #[test]
     fn the_project_s_own_experiments_are_valid() {
-        let paths = regex::Regex::new(r#""((?:pages|sites|topical)/[^"]+|crawled|corpus|sites)""#).unwrap();
+        let paths =
+            regex::Regex::new(r#""((?:pages|sites|topical)/[^"]+|crawled|corpus|sites)""#).unwrap();
         let data = tempfile::tempdir().unwrap();
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("experiments");
         let mut files: Vec<_> =

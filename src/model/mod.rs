@@ -66,6 +66,12 @@ pub struct Trained {
     pub warnings: Vec<String>,
 }
 
+/// A model's name or path, as it can be opened from any folder.
+pub fn from_anywhere(model: &str) -> String {
+    let file = std::path::absolute(model).ok().filter(|path| path.is_file());
+    file.and_then(|path| path.to_str().map(str::to_owned)).unwrap_or_else(|| model.to_owned())
+}
+
 impl Model {
     /// Fits both classifiers on the corpus's training side, or the one that it can give.
     pub fn train(corpus: &Corpus, recipes: &Recipes, progress: Progress) -> Result<Trained> {

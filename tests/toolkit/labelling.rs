@@ -91,3 +91,23 @@ fn labels_of_one_site_carry_over_even_with_a_whole_template_among_them() {
         assert_eq!(labels, ['1', '0'], "{adverts} adverts:\n{scores}");
     }
 }
+
+#[test]
+fn entities_labelled_on_one_of_several_sites_carry_over() {
+    let folder = Folder::new();
+    let mut manifest = "path,site,label\n".to_owned();
+    for site in ["p", "q", "r", "s", "t"] {
+        for number in 0..4 {
+            let is_advert = site == "p" && number < 2;
+            folder.write(&format!("c/{site}{number}.html"), page(site, number, is_advert));
+            manifest += &format!("{site}{number}.html,{site},{}\n", u8::from(is_advert));
+        }
+    }
+    folder.write("c/manifest.csv", manifest);
+    folder.write("advert.html", page("y", 7, true));
+    folder.write("other.html", page("y", 7, false));
+    folder.run("train c --out m.model");
+    let scores = folder.run("predict advert.html other.html --model m.model").stdout;
+    let labels: Vec<_> = scores.lines().skip(1).filter_map(|row| row.chars().last()).collect();
+    assert_eq!(labels, ['1', '0'], "{scores}");
+}

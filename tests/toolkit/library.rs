@@ -90,6 +90,17 @@ async fn a_program_finds_what_the_command_finds() {
 }
 
 #[test]
+fn the_command_refreshes_a_programs_crawl_with_its_model() {
+    let folder = Folder::new();
+    folder.write("site/index.html", "<h1>A shop</h1>");
+    let site = folder.serve("site");
+    let crawler = Crawler::new(&Model::open("products").unwrap()).delay(Duration::ZERO);
+    crawler.run(&[&site.url], folder.path("out")).unwrap();
+    folder.run("crawl --refresh --delay 0 --out out");
+    assert_eq!(folder.json("out/summary.json")["model"], "products");
+}
+
+#[test]
 fn a_page_scores_as_in_predict() {
     let folder = Folder::new();
     let html = "<title>Flat with 2 rooms</title><h1>Flat with 2 rooms</h1><p>70 m², $140,000";

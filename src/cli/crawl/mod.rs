@@ -10,7 +10,7 @@ use crate::crawl::history::Visit;
 use crate::crawl::{self, Crawl, Goal, Overview, Stop, Store, Totals};
 use crate::error::{Error, Result};
 use crate::eval::crawl::Comparison;
-use crate::model::Model;
+use crate::model::{Model, from_anywhere};
 use crate::report::{self, changes};
 
 /// Above this, the table by site is left to the report.
@@ -83,12 +83,6 @@ pub fn run(mut args: Args) -> Result<()> {
         Ok(()) | Err(Error::ClosedOutput) if args.check => check(&overview),
         shown => shown,
     }
-}
-
-/// A model's name or path, as it can be opened from any folder.
-fn from_anywhere(model: &str) -> String {
-    let file = std::path::absolute(model).ok().filter(|path| path.is_file());
-    file.and_then(|path| path.to_str().map(str::to_owned)).unwrap_or_else(|| model.to_owned())
 }
 
 fn check_stored(folder: &Path) -> Result<()> {

@@ -11,7 +11,10 @@ use super::{Element, Page};
 use crate::text::{fold, tokens};
 
 /// A block with more text is content, not a card.
+
 const MAX_CARD_BYTES: usize = 1_000;
+/// A block with more text, under several headings, has sections.
+const MAX_BLURB_BYTES: usize = 300;
 const MAX_HEADING_BYTES: usize = 300;
 /// What web authors call the parts that every page of a site repeats.
 const FRAME_WORDS: [&str; 9] =
@@ -44,6 +47,8 @@ pub struct Layout {
 struct Holds<'a> {
     image: bool,
     heading: bool,
+    /// Headings with no link in or around them.
+    plain_headings: u32,
     first_link: Option<&'a Url>,
     previews: Previews<'a>,
 }
@@ -76,12 +81,19 @@ impl Layout {
         for (element, target) in page.elements.iter().zip(&targets) {
             in_link.push(target.is_some() || element.parent.is_some_and(|up| in_link[up]));
         }
-        let holds = holdings(page, &targets);
+        let holds = holdings(page, &targets, &in_link);
         let heading = heading.or_else(|| main_heading(page, &holds, &in_link));
         let holds_heading =
             |at: usize| heading.is_some_and(|h| (at..page.elements[at].end).contains(&h));
         let may_be_card = |at: usize| {
             at > 0 && !holds_heading(at) && page.elements[at].text.len() <= MAX_CARD_BYTES
+        };
+        // Under a generic title no heading is known to guard the advert, and with one similar
+        // listing inside, its block passes for that listing's card.
+        let may_be_advert = |at: usize| {
+            heading.is_none()
+                && holds[at].plain_headings >= 2
+                && page.elements[at].text.len() > MAX_BLURB_BYTES
         };
         let in_series = series(page, &holds, may_be_card);
 
@@ -94,7 +106,9 @@ impl Layout {
                 inherited
             } else if is_minor && is_frame(element) {
                 Region::Frame
-            } else if in_series[at] || may_be_card(at) && is_lone_card(element, &holds[at]) {
+            } else if in_series[at]
+                || may_be_card(at) && !may_be_advert(at) && is_lone_card(element, &holds[at])
+            {
                 cards.push(at);
                 Region::Card
             } else {
@@ -146,7 +160,7 @@ impl Element {
     }
 }
 
-fn holdings<'a>(page: &Page, targets: &[Option<&'a Url>]) -> Vec<Holds<'a>> {
+fn holdings<'a>(page: &Page, targets: &[Option<&'a Url>], in_link: &[bool]) -> Vec<Holds<'a>> {
     let mut holds = vec![Holds::default(); targets.len()];
     // Children come after their parent, so going backwards finishes them first.
     for (at, element) in page.elements.iter().enumerate().rev() {
@@ -154,6 +168,9 @@ fn holdings<'a>(page: &Page, targets: &[Option<&'a Url>]) -> Vec<Holds<'a>> {
         own.image |= element.tag == local_name!("img");
         own.heading |= element.heading_level().is_some();
         own.first_link = targets[at].or(own.first_link);
+        own.plain_headings += u32::from(
+            element.heading_level().is_some() && !in_link[at] && own.first_link.is_none(),
+        );
         let is_preview = targets[at].is_some() && (own.image || own.heading);
         if let Some(url) =
             own.first_link.filter(|_| is_preview || element.heading_level().is_some())
@@ -164,6 +181,7 @@ fn holdings<'a>(page: &Page, targets: &[Option<&'a Url>]) -> Vec<Holds<'a>> {
         if let Some(parent) = element.parent.map(|up| &mut holds[up]) {
             parent.image |= own.image;
             parent.heading |= own.heading;
+            parent.plain_headings += own.plain_headings;
             parent.first_link = own.first_link.or(parent.first_link);
             parent.previews = match (parent.previews, own.previews) {
                 (Previews::None, only) | (only, Previews::None) => only,
@@ -272,5 +290,19 @@ mod tests {
         assert_eq!(own.trim(), "Loft by the river $500 Bright rooms");
         let in_card = layout.element_at(page.text.find("$900").unwrap());
         assert_eq!(layout.regions[in_card], Region::Card);
+    }
+
+    #[test]
+    fn an_advert_with_one_similar_listing_is_no_card() {
+        let about = "A bright flat by the river, with a wide balcony. ".repeat(8);
+        let html = format!(
+            "<title>Agency</title><div><h2>Flat in Lapa</h2><h3>About</h3><p>{about}\
+             <div><a href=/detail?id=2><img><h4>House in Sé, $90,000</h4></a></div></div>"
+        );
+        let page =
+            Page::parse(html.as_bytes(), Url::parse("http://a.test/detail?id=1").ok().as_ref());
+        let page = page.unwrap();
+        let cards: Vec<_> = Layout::of(&page).cards.iter().map(|&at| page.text_of(at)).collect();
+        assert_eq!(cards, ["House in Sé, $90,000"]);
     }
 }

@@ -95,19 +95,22 @@ fn labels_of_one_site_carry_over_even_with_a_whole_template_among_them() {
 #[test]
 fn entities_labelled_on_one_of_several_sites_carry_over() {
     let folder = Folder::new();
-    let mut manifest = "path,site,label\n".to_owned();
-    for site in ["p", "q", "r", "s", "t"] {
-        for number in 0..4 {
-            let is_advert = site == "p" && number < 2;
-            folder.write(&format!("c/{site}{number}.html"), page(site, number, is_advert));
-            manifest += &format!("{site}{number}.html,{site},{}\n", u8::from(is_advert));
-        }
-    }
-    folder.write("c/manifest.csv", manifest);
-    folder.write("advert.html", page("y", 7, true));
-    folder.write("other.html", page("y", 7, false));
-    folder.run("train c --out m.model");
-    let scores = folder.run("predict advert.html other.html --model m.model").stdout;
-    let labels: Vec<_> = scores.lines().skip(1).filter_map(|row| row.chars().last()).collect();
-    assert_eq!(labels, ['1', '0'], "{scores}");
+    folder.run("generate corpus --out c --sites 10 --pages 16");
+    let manifest = folder.read("c/manifest.csv");
+    let (header, rows) = manifest.split_once('\n').unwrap();
+    let rows: Vec<_> = rows.lines().collect();
+    let sites: Vec<_> = rows.chunk_by(|a, b| a.split('/').next() == b.split('/').next()).collect();
+    let of = |site: usize, label: char| {
+        sites[site].iter().copied().filter(move |row| row.ends_with(label))
+    };
+    let write =
+        |name, rows: Vec<&str>| folder.write(name, format!("{header}\n{}\n", rows.join("\n")));
+    write(
+        "c/few.csv",
+        of(2, '1').take(3).chain((0..5).flat_map(|site| of(site, '0').take(2))).collect(),
+    );
+    write("c/unseen.csv", (5..10).flat_map(|site| of(site, '1')).collect());
+    folder.run("train c/few.csv --out m.model");
+    let scores = folder.run("predict c/unseen.csv --model m.model").stdout;
+    assert!(scores.lines().filter(|row| row.ends_with(",1")).count() >= 10, "{scores}");
 }

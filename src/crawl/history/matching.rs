@@ -132,10 +132,15 @@ impl<'a> Matcher<'a, '_> {
         fate: &mut Fate<'a>,
         own_pages: &FxHashSet<i64>,
     ) -> Result<()> {
-        if let Fate::Shown(step, _) = *fate {
+        if let Fate::Shown(step, own) = &*fate {
             let main = self.answers.group_of(step)[0];
             if !own_pages.contains(&main.id) {
-                *fate = Fate::Shown(main, self.answers.gist(main)?.into());
+                let gist = self.answers.gist(main)?;
+                // A print view may have more fields than the page, and yet lack some of the page's.
+                let filled = gist.fields.filled();
+                if own.fields.filled().iter().all(|name| filled.contains(name)) {
+                    *fate = Fate::Shown(main, gist.into());
+                }
             }
         }
         for url in [&entity.url].into_iter().chain(&entity.copies) {

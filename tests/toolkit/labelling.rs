@@ -107,10 +107,10 @@ fn entities_labelled_on_one_of_several_sites_carry_over() {
         |name, rows: Vec<&str>| folder.write(name, format!("{header}\n{}\n", rows.join("\n")));
     write(
         "c/few.csv",
-        of(2, '1').take(3).chain((0..5).flat_map(|site| of(site, '0').take(2))).collect(),
+        of(1, '1').take(3).chain((0..5).flat_map(|site| of(site, '0').take(2))).collect(),
     );
     write("c/unseen.csv", (5..10).flat_map(|site| of(site, '1')).collect());
     folder.run("train c/few.csv --out m.model");
     let scores = folder.run("predict c/unseen.csv --model m.model").stdout;
-    assert!(scores.lines().filter(|row| row.ends_with(",1")).count() >= 10, "{scores}");
+    assert!(scores.lines().filter(|row| row.ends_with(",1")).count() >= 30, "{scores}");
 }

@@ -11,7 +11,6 @@ use super::{Element, Page};
 use crate::text::{fold, tokens};
 
 /// A block with more text is content, not a card.
-
 const MAX_CARD_BYTES: usize = 1_000;
 /// A block with more text, under several headings, has sections.
 const MAX_BLURB_BYTES: usize = 300;

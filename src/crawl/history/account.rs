@@ -181,7 +181,9 @@ impl<'a> Clerk<'a, '_> {
         step: &Step,
         older: &Fields,
     ) -> &mut Change {
-        let changed = entity.gist.fields.changed(older);
+        // Only a refresh writes its changes, and their fields take kilobytes for each entity.
+        let changed =
+            if self.visit.is_refresh { entity.gist.fields.changed(older) } else { Vec::new() };
         let pairs = older.values().into_iter().zip(entity.gist.fields.values());
         let fields = pairs
             .filter(|((name, _), _)| changed.contains(name))

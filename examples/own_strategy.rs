@@ -1,6 +1,6 @@
 //! Scores a page, then crawls a site with a strategy of its own, beside breadth-first.
 //!
-//!     cargo run --release --example own_strategy -- URL OUT_FOLDER [DELAY_IN_SECONDS]
+//!     cargo run --example own_strategy -- URL OUT_FOLDER [DELAY_IN_SECONDS]
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

@@ -7,28 +7,9 @@
 mod api;
 #[doc(hidden)]
 pub mod cli;
-mod corpus;
-mod crawl;
-mod error;
-mod eval;
 mod experiment;
-mod export;
-mod features;
-mod fetch;
-mod fields;
-mod files;
-mod fleet;
-mod learn;
-mod model;
-mod names;
-mod page;
-mod progress;
-mod report;
+mod import;
+mod models;
 mod review;
-mod sandbox;
-mod seed;
-mod text;
-mod topic;
 
-pub use api::{Crawler, Entity, Found, Link, LinkId, Model, Page, Score, Strategy};
-pub use error::{Error, Result};
+pub use api::*;

@@ -1,16 +1,54 @@
-//! All that programs can use. It wraps the inner modules, so that those stay free to change.
+//! All that programs can use, and all that the command line uses. It wraps the inner crates, so
+//! that those stay free to change.
 
-mod crawler;
+mod cluster;
+pub(crate) mod corpus;
+pub(crate) mod crawl;
+mod evaluate;
+mod export;
+mod features;
+mod fields;
+mod import;
+mod input;
+mod job;
 mod model;
-mod strategy;
+mod predict;
+mod rank;
+mod recipe;
+mod stats;
+mod train;
 
-pub use crawler::{Crawler, Entity, Found};
-pub use model::{Model, Score};
-pub use strategy::{Link, LinkId, Page, Strategy};
+pub use cluster::{ClusterOptions, Clusters, Group, GroupMember, cluster};
+pub use corpus::{Corpus, CorpusOptions, CorpusRow, SplitOptions};
+pub use crawl::{
+    Change, CrawlOptions, Crawler, Document, Entity, FieldChange, Found, FoundDocuments, Link,
+    LinkId, Page, SearchEngine, Site, Strategy, StrategyTotals, TopicCrawler, TopicOptions,
+};
+pub use evaluate::{EvalOptions, Evaluation, evaluate};
+pub use export::{Exported, export};
+pub use features::{ExportFeaturesOptions, FeatureFile, FeatureFiles, export_features};
+pub use fields::{FieldSources, PageFields, read_fields};
+pub use garimpo_base::{Cancel, Error, Event, Result};
+pub use garimpo_crawl::history::ChangeKind;
+pub use garimpo_crawl::{Detector, Part as MethodPart, Reach, Stop, StrategyName};
+pub use garimpo_fields::{
+    AreaUnit, Availability, Fields, Source as FieldSource, Transaction as Deal,
+};
+pub use garimpo_learn::corpus::{Column, Part as SplitPart};
+pub use garimpo_learn::eval::comparison::Figures;
+pub use garimpo_learn::eval::metrics::Confusion;
+pub use garimpo_learn::eval::ranking::Ranked as RankedFeature;
+pub use garimpo_learn::eval::trials::Method as SplitMethod;
+pub use garimpo_learn::features::{FeatureSet, Task};
+pub use garimpo_learn::learner::{Learner, Solver};
+pub use garimpo_page::text::Language;
+pub use import::{ImportOptions, Imported, Labelling, import};
+pub use job::Job;
+pub use model::{ClassifierInfo, Model, Score};
+pub use predict::{PredictOptions, Prediction, Reason};
+pub use rank::{RankOptions, Ranking, rank};
+pub use recipe::{FeatureOptions, FitOptions};
+pub use stats::CorpusStats;
+pub use train::{TrainOptions, Trained, train};
 
-use crate::error::{Error, Result};
-
-fn parse_url(text: &str) -> Result<url::Url> {
-    crate::corpus::parse_url(text)
-        .ok_or_else(|| Error::input(format!("{text:?} is not an http or https address")))
-}
+pub use crate::experiment::{Floor, Measurement};

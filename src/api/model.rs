@@ -1,18 +1,26 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::parse_url;
-use crate::error::{Error, Result};
-use crate::features::Task;
-use crate::page::Page;
+use garimpo_base::{Error, Result};
+use garimpo_crawl::Store;
+use garimpo_learn::features::{FeatureSet, Task};
+use garimpo_learn::learner::Learner;
+use garimpo_learn::model;
+
+use super::input::{parse_page, parse_url};
+use crate::models;
+
+/// The setting by which a crawl's store finds its model again.
+const SOURCE: &str = "model";
 
 /// A page detector and a link classifier. Clones share one copy, and any thread may use it.
 #[derive(Clone)]
 pub struct Model {
-    pub(super) name: String,
-    /// By which `toolkit crawl --refresh` opens it again.
-    pub(super) source: String,
-    pub(super) inner: Arc<crate::model::Model>,
+    /// What reports call it.
+    pub(crate) name: String,
+    /// What opens it again from any folder; none if it is only in memory.
+    source: Option<String>,
+    pub(crate) inner: Arc<model::Model>,
 }
 
 /// What a model says of one page.
@@ -25,25 +33,87 @@ pub struct Score {
     pub is_entity: bool,
 }
 
+/// How one of a model's two classifiers was made.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct ClassifierInfo {
+    /// What fitted it.
+    pub learner: Learner,
+    /// The kind of its features.
+    pub feature_set: FeatureSet,
+    /// How many features it has.
+    pub features: usize,
+    /// How many pages or links it was fitted on.
+    pub examples: usize,
+    /// How many of those were entities.
+    pub entities: usize,
+}
+
 impl Model {
     /// Opens a file that `toolkit train` wrote, or the bundled `real-estate` or `products`.
+    ///
+    /// Every failure is an [`Error::Input`].
     pub fn open(name_or_path: impl AsRef<Path>) -> Result<Self> {
-        let path = name_or_path.as_ref();
+        Self::read(name_or_path.as_ref()).map_err(|error| Error::Input(error.to_string()))
+    }
+
+    fn read(path: &Path) -> Result<Self> {
         let text = path.to_str().ok_or_else(|| Error::in_file(path, "is not UTF-8; rename it"))?;
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
         Ok(Self {
-            name,
-            source: crate::model::from_anywhere(text),
-            inner: Arc::new(crate::model::Model::open(text)?),
+            source: Some(models::from_anywhere(text)),
+            ..Self::new(&name, models::open(text)?)
+        })
+    }
+
+    pub(crate) fn new(name: &str, inner: model::Model) -> Self {
+        Self { name: name.to_owned(), source: None, inner: Arc::new(inner) }
+    }
+
+    /// Opens the model of the last visit of the crawl in `folder`, if there is such a crawl.
+    pub fn of_crawl(folder: impl AsRef<Path>) -> Result<Option<Self>> {
+        if !Store::is_in(folder.as_ref()) {
+            return Ok(None);
+        }
+        let source: Option<String> = Store::open(folder.as_ref())?.get(SOURCE)?;
+        source.map(|source| Self::read(source.as_ref())).transpose()
+    }
+
+    /// Lets [`Self::of_crawl`] find it. A model with no file is saved in the crawl's folder.
+    pub(crate) fn keep_in(&self, store: &Store) -> Result<()> {
+        if let Some(source) = &self.source {
+            return store.set(SOURCE, source);
+        }
+        let copy = store.folder().join("crawl.model");
+        self.save(&copy)?;
+        store.set(SOURCE, &models::from_anywhere(&copy.to_string_lossy()))
+    }
+
+    /// Writes the file that [`Self::open`] and `--model` read.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.inner.save(path.as_ref())
+    }
+
+    /// The sites that it was trained on, in order of name.
+    pub fn training_sites(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.inner.trained_on.sites.iter().map(String::as_str)
+    }
+
+    /// Describes the page detector or the link classifier, if the model has it.
+    pub fn classifier(&self, task: Task) -> Option<ClassifierInfo> {
+        self.inner.classifier(task).map(|classifier| ClassifierInfo {
+            learner: classifier.learner.learner,
+            feature_set: classifier.features().set,
+            features: classifier.vocabulary.names().len(),
+            examples: classifier.examples,
+            entities: classifier.entities,
         })
     }
 
     /// Scores HTML in any encoding, as `toolkit predict` does. The URL helps, if it is known.
     pub fn score_page(&self, html: impl AsRef<[u8]>, url: Option<&str>) -> Result<Score> {
         self.inner.require(Task::Page)?;
-        let page = Page::parse(html.as_ref(), url.map(parse_url).transpose()?.as_ref())
-            .map_err(|refusal| Error::input(format!("the page {refusal}")))?;
-        let probability = self.inner.page_probability(&page);
+        let probability = self.inner.page_probability(&parse_page(html.as_ref(), url)?);
         Ok(Score { probability, is_entity: probability >= self.inner.page_threshold() })
     }
 

@@ -1,8 +1,7 @@
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Command, terminal};
-use crate::error::Result;
+use super::terminal;
+use crate::Result;
 
 /// Print a script that completes commands and flags in a shell
 #[derive(clap::Args)]
@@ -15,8 +14,8 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(Args { shell }: Args) -> Result<()> {
+pub fn run(Args { shell }: Args, mut toolkit: clap::Command) -> Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Command::command(), "toolkit", &mut script);
+    clap_complete::generate(shell, &mut toolkit, "toolkit", &mut script);
     terminal::print(String::from_utf8_lossy(&script))
 }

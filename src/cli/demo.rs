@@ -2,19 +2,20 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use garimpo_base::{Progress, files};
+use garimpo_crawl::{Limits, Run, Truth};
+use garimpo_report as report;
+use garimpo_report::topic::Sources;
+use garimpo_sandbox::{self as sandbox, CorpusRecipe, TopicalWeb};
+use garimpo_topic::{Example, Profile};
+
+use super::meter::{self, watch};
+use super::signals::cancel_on_ctrl_c;
 use super::terminal;
-use crate::corpus::{Corpus, OpenOptions};
-use crate::crawl::{Limits, Run, StrategyName};
-use crate::error::{Error, Result};
-use crate::eval::crawl::Truth;
-use crate::experiment::{self, Experiment};
-use crate::features::FeatureSet;
-use crate::model::{Model, Recipes};
-use crate::report::topic::{Published, Sources};
-use crate::sandbox::{self, CorpusRecipe, TopicalWeb};
-use crate::text::Language;
-use crate::topic::{Example, Profile};
-use crate::{files, report};
+use crate::{
+    Corpus, CorpusOptions, Error, EvalOptions, Found, FoundDocuments, Language, Model, Result,
+    StrategyName, TrainOptions, evaluate, experiment, train,
+};
 
 const TRAINING_SITES: u32 = 30;
 const PAGES_A_SITE: u32 = 16;
@@ -43,22 +44,26 @@ pub struct Args {
 
 pub fn run(Args { out, seed }: Args) -> Result<()> {
     clear(&out)?;
+    let cancel = cancel_on_ctrl_c()?;
+    let progress = || meter::progress().with_cancel(cancel.clone());
     let corpus_folder = out.join("generated-corpus");
     terminal::note(format_args!(
         "1/5 generating labelled pages from {TRAINING_SITES} real-estate sites"
     ));
     let recipe = CorpusRecipe { seed, sites: TRAINING_SITES, pages: PAGES_A_SITE };
-    sandbox::write_corpus(&corpus_folder, &recipe, &terminal::progress_bar())?;
+    sandbox::write_corpus(&corpus_folder, &recipe, &progress())?;
 
     terminal::note("2/5 comparing the learners on sites that they did not see");
-    let study = Experiment::of(experiment::Run::new(vec![corpus_folder.clone()])?);
-    let evaluation = study.run(&out.join("eval"), &terminal::progress_bar())?;
+    let sources = [corpus_folder];
+    let evaluation =
+        watch(evaluate(&sources, out.join("eval"), &EvalOptions::default()).cancel_with(&cancel))?;
 
     terminal::note("3/5 training and exporting a model");
-    let corpus = Corpus::open(&[corpus_folder], &OpenOptions::default())?;
-    let model =
-        Model::train(&corpus, &Recipes::best(FeatureSet::Rich), &terminal::progress_bar())?.model;
-    model.save(&out.join("generated.model"))?;
+    let corpus = Corpus::open(&sources, &CorpusOptions::default())?;
+    let model_file = out.join("generated.model");
+    watch(train(&corpus, &TrainOptions::default()).cancel_with(&cancel))?
+        .model
+        .save(&model_file)?;
 
     terminal::note(format_args!(
         "4/5 crawling {CRAWLED_SITES} other generated sites on loopback, three ways"
@@ -69,35 +74,29 @@ pub fn run(Args { out, seed }: Args) -> Result<()> {
     let rivals = [("andaluz", StrategyName::Andaluz), ("baseline", StrategyName::Bfs)];
     let rivals = rivals.map(|(name, strategy)| adaptive.rival(name, strategy));
     let runs = [adaptive].into_iter().chain(rivals).collect();
-    let (model, progress) = (Arc::new(model), super::crawl::progress());
-    let (crawl, comparison) = experiment::crawl_sites(
-        &sites,
-        runs,
-        Limits::default(),
-        &model,
-        &out.join("crawl"),
-        progress,
-    )?;
-    let (crawl_report, _) = report::crawl::write(&crawl, &comparison, "generated.model")?;
+    let (model, folder) = (Model::open(model_file)?, out.join("crawl"));
+    let (crawl, comparison) =
+        experiment::crawl_sites(&sites, runs, Limits::default(), &model, &folder, &progress())?;
+    let found = Found::finish(&crawl, false, false, &progress())?;
 
     terminal::note("5/5 crawling generated articles for the topic of three examples, three ways");
-    let topic = crawl_topic(&out, seed)?;
+    let topic = crawl_topic(&out, seed, &progress())?;
 
     terminal::print(format_args!(
         "\n{}\nCrawls of {CRAWLED_SITES} unseen sites: requests to reach 50% and 90% of the entities\n{}\n\
          Topic crawls of {TOPIC_REQUESTS} requests, from a page on another subject\n{}\n\
          All of this data is generated; the README has figures on real sites.\n\
          Classifier report: {}\nCrawl report:      {}\nTopic report:      {}\n",
-        evaluation.tables,
+        evaluation.summary,
         report::crawl::runs_table(&comparison).terminal(),
-        topic.runs.terminal(),
+        topic.summary.split_inclusive("\n").take_while(|line| *line != "\n").collect::<String>(),
         evaluation.report.display(),
-        crawl_report.display(),
+        found.report.display(),
         topic.report.display(),
     ))
 }
 
-fn crawl_topic(out: &Path, seed: u64) -> Result<Published> {
+fn crawl_topic(out: &Path, seed: u64, progress: &Progress) -> Result<FoundDocuments> {
     let folder = out.join("generated-articles");
     let web = TopicalWeb::start(&folder, seed)?;
     let mut examples = Vec::new();
@@ -111,11 +110,18 @@ fn crawl_topic(out: &Path, seed: u64) -> Result<Published> {
     let rivals = [("soares", StrategyName::Soares), ("baseline", StrategyName::Bfs)];
     let rivals = rivals.map(|(name, strategy)| topic.rival(name, strategy));
     let (runs, start) = ([topic].into_iter().chain(rivals).collect(), web.servers[0].start_url());
-    let crawl = experiment::crawl_topic(start, runs, TOPIC_REQUESTS, &profile, &out.join("topic"))?;
+    let crawl = experiment::crawl_topic(
+        start,
+        runs,
+        TOPIC_REQUESTS,
+        &profile,
+        &out.join("topic"),
+        progress,
+    )?;
     let mut truth = Truth::default();
     truth.add(web.on_topic.into_iter().map(|url| (url.clone(), url)), None);
     let sources = Sources { truth: Some(truth), ..Sources::default() };
-    report::topic::publish(&crawl, &profile, &sources, &terminal::progress_bar())
+    FoundDocuments::finish(&crawl, &profile, sources, progress)
 }
 
 /// Removes what an earlier demo made, and refuses a folder whose like-named parts are someone else's.

@@ -1,17 +1,14 @@
 use std::path::PathBuf;
 
 use clap::value_parser;
+use garimpo_base::counted;
+use garimpo_learn::eval::trials::{MOST_FOLDS, MOST_REPEATS};
 
-use super::corpus::CorpusArgs;
+use super::flags::{CorpusArgs, RecipeArgs};
+use super::meter::watch;
+use super::signals::cancel_on_ctrl_c;
 use super::terminal;
-use super::train::RecipeArgs;
-use crate::corpus::counted;
-use crate::error::{Error, Result};
-use crate::eval::lineup::{Member, Team};
-use crate::eval::trials::{MOST_FOLDS, MOST_REPEATS, Method, Split};
-use crate::experiment::{Experiment, Floor, Run, is_experiment, with_settings};
-use crate::features::{FeatureSet, Task};
-use crate::learn::{Learner, Settings};
+use crate::{EvalOptions, FeatureSet, Floor, Learner, Result, SplitMethod, Task, evaluate};
 
 /// Compare classifiers on sites that they were not trained on, and write a report
 ///
@@ -89,124 +86,40 @@ struct SplitArgs {
     on_training: bool,
 }
 
-impl SplitArgs {
-    fn split(&self) -> Split {
-        let method = match (self.random_split, self.on_training) {
-            (true, _) => Method::Random,
-            (_, true) => Method::Training,
-            _ => Method::Auto,
-        };
-        Split {
-            method,
-            folds: self.folds.map(usize::from),
-            test_fraction: self.test_fraction,
-            balance: self.balance,
-        }
-    }
-}
-
-impl Args {
-    /// The run that the flags describe.
-    fn described_run(&self) -> Result<Run> {
-        let teams = self.features.iter().map(|&set| Team::new(set, Vec::new())).collect();
-        let learners: Vec<_> =
-            self.learner.iter().map(|&learner| Member::from(Settings::new(learner))).collect();
-        let mut run = Run::choosing(self.corpus.corpora.clone(), &self.task, teams, &learners)?;
-        let is_arff = run.is_arff();
-        for team in run.teams_mut() {
-            let shaped = self.recipe.features(team.features.set);
-            if is_arff && shaped != team.features {
-                return Err(Error::input(
-                    "an ARFF file brings its own features; only --top-features can change them",
-                ));
-            }
-            (team.features, team.top_features) = (shaped, self.recipe.top_features);
-        }
-        for settings in run.learners_mut() {
-            let solver = self.recipe.learner(settings.learner).solver;
-            let chosen = with_settings(Settings { solver, ..settings.clone() }, &self.set)?;
-            *settings = if self.weka { chosen.like_weka() } else { chosen };
-        }
-        let split = self.split.split();
-        split.check()?;
-        Ok(Run {
-            options: self.corpus.options(),
-            split,
-            repeats: self.split.repeats.into(),
-            seed: self.recipe.seed,
-            ..run
-        })
-    }
-
-    fn experiment(&self) -> Result<Experiment> {
-        let run = self.described_run()?;
-        let mut experiment = match &self.corpus.corpora[..] {
-            [file] if is_experiment(file) => {
-                if run.settings() != Run::new(run.sources.clone())?.settings()
-                    || !run.options.columns.is_empty()
-                {
-                    return Err(Error::in_file(
-                        file,
-                        "holds all of its settings, so that it can be repeated; change them there, not with flags",
-                    ));
-                }
-                Experiment::open(file, self.data.as_deref())?
-            }
-            sources if sources.iter().any(|source| is_experiment(source)) => {
-                return Err(Error::input(
-                    "give an experiment file alone; it names its own corpora",
-                ));
-            }
-            _ if self.data.is_some() => {
-                return Err(Error::input(
-                    "--data is for an experiment file; give a corpus by its own path",
-                ));
-            }
-            _ => {
-                let plain = Run::choosing(run.sources.clone(), &self.task, Vec::new(), &[])?;
-                let plain = Run { seed: run.seed, options: run.options.clone(), ..plain };
-                if self.model.is_some() && run.settings() != plain.settings() {
-                    return Err(Error::input(
-                        "--model is scored as it is; give no features, learner or split with it",
-                    ));
-                }
-                Experiment::of(run)
-            }
-        };
-        if let Some(model) = &self.model {
-            experiment.use_model(model);
-        }
-        experiment.floors.extend(self.floor.iter().cloned());
-        Ok(experiment)
-    }
-}
-
 pub fn run(args: Args) -> Result<()> {
-    let experiment = args.experiment()?;
-    if args.check && experiment.floors.is_empty() {
-        return Err(Error::input(
-            "--check has no floor to check; add --floor f1=0.9, or [[floors]] to the experiment",
-        ));
-    }
-    let outcome = experiment.run(&args.out, &terminal::progress_bar())?;
-    outcome.warnings.iter().for_each(terminal::warn);
+    let SplitArgs { folds, test_fraction, balance, repeats, random_split, on_training } =
+        args.split;
+    let options = EvalOptions {
+        tasks: args.task,
+        features: args.features,
+        learners: args.learner,
+        model: args.model,
+        weka: args.weka,
+        set: args.set,
+        fit: args.recipe.options(),
+        split: match (random_split, on_training) {
+            (true, _) => SplitMethod::Random,
+            (_, true) => SplitMethod::Training,
+            _ => SplitMethod::Auto,
+        },
+        folds: folds.map(usize::from),
+        test_fraction,
+        balance,
+        repeats: Some(repeats.into()),
+        data: args.data,
+        floors: args.floor,
+        needs_floors: args.check,
+        corpus: args.corpus.options(),
+    };
+    let job = evaluate(&args.corpus.corpora, &args.out, &options);
+    let evaluation = watch(job.cancel_with(&cancel_on_ctrl_c()?))?;
+    evaluation.warnings.iter().for_each(terminal::warn);
     // A closed pipe is success, so it must not cut the check short.
-    let printed = terminal::print(&outcome.tables);
-    terminal::note(format_args!("wrote {}", outcome.report.display()));
+    let printed = terminal::print(&evaluation.summary);
+    terminal::note(format_args!("wrote {}", evaluation.report.display()));
     if args.check {
-        let shortfalls = experiment.floors.iter().map(|floor| floor.shortfalls(&outcome.metrics));
-        let shortfalls = shortfalls.collect::<Result<Vec<_>>>()?.concat();
-        if !shortfalls.is_empty() {
-            let count = counted(shortfalls.len(), "figure");
-            return Err(Error::Failed(format!(
-                "the check failed on {count}:\n  {}",
-                shortfalls.join("\n  ")
-            )));
-        }
-        terminal::note(format_args!(
-            "the check passed: {} held",
-            counted(experiment.floors.len(), "floor")
-        ));
+        let floors = counted(evaluation.check()?, "floor");
+        terminal::note(format_args!("the check passed: {floors} held"));
     }
     printed
 }

@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 
+use garimpo_base::counted;
+
+use super::meter::watch;
 use super::terminal;
-use crate::corpus::counted;
-use crate::error::Result;
-use crate::export;
+use crate::{Result, export};
 
 /// Write a crawl's entities as a CSV, Parquet or SQLite table
 #[derive(clap::Args)]
@@ -21,9 +22,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let written = export::export(&args.crawl, &args.out)?;
-    let update = written.update.map_or_else(String::new, |update| {
-        format!(" ({} added, {} marked as gone)", update.added, update.gone)
+    let written = watch(export(&args.crawl, &args.out))?;
+    let update = written.added.zip(written.gone).map_or_else(String::new, |(added, gone)| {
+        format!(" ({added} added, {gone} marked as gone)")
     });
     let rows = counted(written.rows, "row");
     terminal::note(format_args!("wrote {rows} to {}{update}", args.out.display()));

@@ -1,10 +1,10 @@
 use serde_json::json;
 
-use super::corpus::{CorpusArgs, warn_left_out};
+use super::flags::CorpusArgs;
+use super::meter::watch;
 use super::terminal;
-use crate::error::{Error, Result};
-use crate::fields::Fields;
-use crate::page::Layout;
+use crate::api::corpus::left_out;
+use crate::{FieldSources, PageFields, Result};
 
 /// Read the fields of saved pages as a crawl does, and print a line of JSON for each page
 #[derive(clap::Args)]
@@ -23,25 +23,23 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let read = match (args.text_only, args.declared_only) {
-        (true, _) => Fields::of_text,
-        (_, true) => Fields::of_declared,
-        _ => Fields::of,
+    let sources = match (args.text_only, args.declared_only) {
+        (true, _) => FieldSources::Text,
+        (_, true) => FieldSources::Declared,
+        _ => FieldSources::All,
     };
-    let corpus = args.corpus.open_unlabelled()?;
-    let outcomes = corpus.read_pages(&terminal::progress_bar(), |entry, page| {
-        let fields = read(page, &Layout::of(page));
-        let mut line = json!({ "path": entry.name(), "url": entry.url });
-        for (name, value) in fields.values() {
-            line[name] = value;
-        }
-        line["sources"] = json!(fields.sources);
-        format!("{line}\n")
-    });
-    let unreadable: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).collect();
-    if let Some(first) = unreadable.first().filter(|_| unreadable.len() == outcomes.len()) {
-        return Err(Error::input(format!("no page could be read; {first}")));
+    let pages = watch(args.corpus.open_unlabelled()?.read_fields(sources))?;
+    let unreadable = Vec::from_iter(pages.iter().filter_map(|page| page.fields.as_ref().err()));
+    left_out("page", &unreadable).iter().for_each(terminal::warn);
+    terminal::print(pages.iter().filter_map(line).collect::<String>())
+}
+
+fn line(page: &PageFields) -> Option<String> {
+    let fields = page.fields.as_ref().ok()?;
+    let mut line = json!({ "path": page.name, "url": page.url });
+    for (name, value) in fields.values() {
+        line[name] = value;
     }
-    warn_left_out("page", &unreadable);
-    terminal::print(outcomes.into_iter().flatten().collect::<String>())
+    line["sources"] = json!(fields.sources);
+    Some(format!("{line}\n"))
 }

@@ -5,12 +5,12 @@ mod work;
 
 use std::path::PathBuf;
 
-use super::terminal;
-use crate::corpus::counted;
-use crate::crawl;
-use crate::error::Result;
-use crate::fleet::{self, Board};
-use target::Target;
+use garimpo_base::counted;
+use garimpo_fleet::{self as fleet, Board};
+
+use self::target::Target;
+use super::{meter, terminal};
+use crate::{Found, Result, models};
 
 /// Crawl on many machines, through a NATS server with JetStream
 #[derive(clap::Args)]
@@ -62,7 +62,7 @@ struct Remove {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    crawl::runtime()?.block_on(async {
+    garimpo_fetch::runtime()?.block_on(async {
         match args.what {
             What::Submit(args) => submit::run(*args).await,
             What::Work(args) => work::run(args).await,
@@ -79,10 +79,7 @@ pub fn run(args: Args) -> Result<()> {
 
 async fn collect(Collect { out, warc, target }: Collect) -> Result<()> {
     let board = Board::open(&target.connect().await?, &target.name).await?;
-    let collected = fleet::collect(&board, &out, &terminal::progress_bar()).await?;
-    if warc {
-        crawl::write_warc(&collected.crawl.store, &out.join("crawl.warc.gz"))?;
-    }
+    let collected = fleet::collect(&board, &out, models::is_bundled, &meter::progress()).await?;
     collected.left_out.iter().for_each(terminal::warn);
     if collected.unfinished > 0 {
         terminal::warn(format_args!(
@@ -92,9 +89,10 @@ async fn collect(Collect { out, warc, target }: Collect) -> Result<()> {
     }
     if collected.failed > 0 {
         terminal::warn(format_args!(
-            "{} failed; `fleet submit --retry-failed` gives the workers another go",
+            "{} failed; `fleet submit --retry-failed` queues them again",
             counted(collected.failed, "site")
         ));
     }
-    super::crawl::publish(&collected.crawl)
+    let found = Found::finish(&collected.crawl, warc, false, &meter::progress())?;
+    super::crawl::show(&found, &out)
 }

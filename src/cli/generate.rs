@@ -1,12 +1,11 @@
 use std::path::PathBuf;
 
 use clap::builder::RangedI64ValueParser;
+use garimpo_base::{Error, Result};
+use garimpo_sandbox as sandbox;
+use garimpo_sandbox::{CorpusRecipe, MAX_CHANGING_LISTINGS, MAX_LISTINGS, MAX_SITES, MAX_WEEK};
 
-use super::terminal;
-use crate::error::{Error, Result};
-use crate::sandbox::{
-    self, CorpusRecipe, MAX_CHANGING_LISTINGS, MAX_LISTINGS, MAX_SITES, MAX_WEEK,
-};
+use super::{meter, terminal};
 
 /// Make up real-estate sites, as a labelled corpus or as sites to crawl
 #[derive(clap::Args)]
@@ -71,7 +70,7 @@ pub fn run(args: Args) -> Result<()> {
     match args.what {
         What::Corpus { common: Common { out, seed }, sites, pages } => {
             let recipe = CorpusRecipe { seed, sites, pages };
-            let adverts = sandbox::write_corpus(&out, &recipe, &terminal::progress_bar())?;
+            let adverts = sandbox::write_corpus(&out, &recipe, &meter::progress())?;
             terminal::note(format_args!(
                 "Wrote a generated corpus to {} (sites: {sites}, pages: {}, adverts: {adverts}).",
                 out.display(),

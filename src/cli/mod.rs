@@ -9,19 +9,24 @@ mod eval;
 mod export;
 mod features;
 mod fields;
+mod flags;
+#[cfg_attr(not(feature = "fleet"), path = "no_fleet.rs")]
 mod fleet;
 mod generate;
+mod logging;
+mod meter;
 mod predict;
 mod rank;
 mod review;
 mod serve;
+mod signals;
 mod split;
 mod terminal;
 mod train;
 
-use clap::Parser;
+use clap::{ArgAction, CommandFactory, Parser};
 
-use crate::error::Result;
+use crate::Result;
 
 /// Learn what an entity page looks like, measure it on unseen sites, and crawl to those pages in
 /// few requests.
@@ -32,6 +37,15 @@ use crate::error::Result;
   toolkit crawl https://agency.example --out found
   toolkit export found --out listings.csv
   toolkit help crawl")]
+struct Toolkit {
+    #[command(subcommand)]
+    command: Command,
+    /// Log to stderr: -v for stages and sites, -vv for requests too. RUST_LOG overrides it
+    #[arg(short, long, global = true, action = ArgAction::Count, help_heading = "Logs")]
+    verbose: u8,
+}
+
+#[derive(clap::Subcommand)]
 enum Command {
     Demo(demo::Args),
     Crawl(Box<crawl::Args>),
@@ -54,7 +68,9 @@ enum Command {
 
 /// Runs the subcommand that the process was started with.
 pub fn run() -> Result<()> {
-    match Command::parse() {
+    let Toolkit { command, verbose } = Toolkit::parse();
+    logging::start(verbose);
+    match command {
         Command::Demo(args) => demo::run(args),
         Command::Crawl(args) => crawl::run(*args),
         Command::Export(args) => export::run(args),
@@ -71,6 +87,6 @@ pub fn run() -> Result<()> {
         Command::Eval(args) => eval::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Generate(args) => generate::run(args),
-        Command::Completions(args) => completions::run(args),
+        Command::Completions(args) => completions::run(args, Toolkit::command()),
     }
 }

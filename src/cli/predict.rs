@@ -1,9 +1,10 @@
-use super::corpus::CorpusArgs;
+use garimpo_base::counted;
+
+use super::flags::CorpusArgs;
+use super::meter::watch;
 use super::terminal;
-use crate::corpus::{Entry, counted};
-use crate::error::{Error, Result};
-use crate::features::{Observation, Task};
-use crate::model::{Classifier, DEFAULT_MODEL, Model, Reason, observe};
+use crate::models::DEFAULT_MODEL;
+use crate::{Model, PredictOptions, Prediction, Reason, Result, Score, Task};
 
 const REASONS: usize = 8;
 
@@ -28,56 +29,35 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let model = Model::open(&args.model)?;
-    let classifier = model.require(args.task)?;
-    let corpus = args.corpus.open_unlabelled()?;
-    let score = |entry: &Entry, page: Option<&_>| {
-        let seen = observe(args.task, classifier.features(), entry, page)?;
-        Some(cells(classifier, &seen, args.explain))
-    };
-    let outcomes =
-        corpus.read_pages(&terminal::progress_bar(), |entry, page| score(entry, Some(page)));
-
-    let header = &["path", "probability", "label", "reasons"][..3 + usize::from(args.explain)];
-    let mut rows = vec![header.iter().map(|name| name.to_string()).collect()];
-    let mut unscored = Vec::new();
-    for (entry, outcome) in corpus.entries.iter().zip(outcomes) {
-        let scored = match outcome {
-            Ok(cells) => cells.ok_or_else(|| format!("{}: has no URL", entry.name())),
-            Err(unreadable) => score(entry, None).ok_or_else(|| unreadable.to_string()),
-        };
-        let mut row = vec![entry.name().to_owned()];
-        match scored {
-            Ok(cells) => row.extend(cells),
-            Err(why) => unscored.push(why),
-        }
-        row.resize(header.len(), String::new());
-        rows.push(row);
-    }
-    if let Some(first) = unscored.first() {
-        if unscored.len() == corpus.entries.len() {
-            return Err(Error::input(format!("nothing could be scored; {first}")));
-        }
+    let options =
+        PredictOptions { task: args.task, reasons: if args.explain { REASONS } else { 0 } };
+    let predictions = watch(model.predict(&args.corpus.open_unlabelled()?, &options))?;
+    let unscored = predictions.iter().filter_map(|prediction| prediction.score.as_ref().err());
+    let unscored = Vec::from_iter(unscored.map(String::as_str));
+    if !unscored.is_empty() {
         let count = counted(unscored.len(), "row");
         terminal::warn(format_args!("no score for {count}:\n  {}", unscored.join("\n  ")));
     }
-    terminal::print(to_csv(&rows))
+    let header = ["path", "probability", "label", "reasons"].map(String::from);
+    let rows = std::iter::once(header).chain(predictions.iter().map(cells));
+    terminal::print(to_csv(&Vec::from_iter(
+        rows.map(|row| row[..3 + usize::from(args.explain)].to_vec()),
+    )))
 }
 
-fn cells(classifier: &Classifier, seen: &Observation, explain: bool) -> Vec<String> {
-    let probability = classifier.probability(seen);
-    let label = u8::from(probability >= classifier.threshold);
-    let mut cells = vec![format!("{probability:.6}"), label.to_string()];
-    if explain {
-        let reasons: Vec<_> = classifier.explain(seen).take(REASONS).map(describe).collect();
-        cells.push(reasons.join("; "));
-    }
-    cells
+fn cells(prediction: &Prediction) -> [String; 4] {
+    let shown = |score: &Score| {
+        (format!("{:.6}", score.probability), u8::from(score.is_entity).to_string())
+    };
+    let (probability, label) = prediction.score.as_ref().map(shown).unwrap_or_default();
+    let reasons = Vec::from_iter(prediction.reasons.iter().map(describe));
+    [prediction.name.clone(), probability, label, reasons.join("; ")]
 }
 
-fn describe(Reason { feature, value, push }: Reason) -> String {
+fn describe(Reason { feature, value, log_odds }: &Reason) -> String {
     let value =
         value.map_or("unknown".into(), |value| ((value * 100.0).round() / 100.0).to_string());
-    format!("{feature}={value} ({push:+.2})")
+    format!("{feature}={value} ({log_odds:+.2})")
 }
 
 fn to_csv(rows: &[Vec<String>]) -> String {

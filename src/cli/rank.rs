@@ -1,18 +1,9 @@
 use std::path::PathBuf;
 
-use super::corpus::CorpusArgs;
+use super::flags::{CorpusArgs, FeatureArgs};
+use super::meter::watch;
 use super::terminal;
-use super::train::FeatureArgs;
-use crate::corpus::{arff, counted, stats};
-use crate::error::Result;
-use crate::eval::ranking::{self, Ranked};
-use crate::eval::rows::Rows;
-use crate::features::{FeatureSet, Task};
-use crate::model::Examples;
-use crate::report::{self, Document};
-
-/// The most bars that stay readable in one plot.
-const MOST_BARS: usize = 60;
+use crate::{FeatureSet, RankOptions, Result, Task, rank};
 
 /// List the features by information gain, in the order that --top-features keeps
 ///
@@ -40,58 +31,15 @@ pub struct Args {
     out: Option<PathBuf>,
 }
 
-struct Ranking {
-    features: Vec<Ranked>,
-    /// What was ranked, as a sentence.
-    about: String,
-    warnings: Vec<String>,
-}
-
-impl Args {
-    fn rank_arff(&self) -> Result<Ranking> {
-        let rows = Rows::new(arff::read(&self.corpus.corpora, &self.corpus.options())?);
-        let about = format!(
-            "The class `{}` counts as entities. Digest: `{}`.",
-            rows.arff.positive,
-            rows.digest()
-        );
-        Ok(Ranking { features: rows.ranking(), about, warnings: rows.arff.warnings })
-    }
-
-    fn rank_corpus(&self) -> Result<Ranking> {
-        let corpus = self.corpus.open()?.training_side();
-        let has_pages = corpus.entries.iter().any(|entry| entry.path.is_some());
-        let task = self.task.unwrap_or(if has_pages { Task::Page } else { Task::Link });
-        let settings = self.shaping.features(self.features);
-        let examples = Examples::read(&corpus, &[(task, settings)], &terminal::progress_bar())?;
-        let training = Vec::from_iter(examples.of(task, &settings));
-        let about = format!(
-            "From {}, with `{}`. Corpus digest: `{}`.",
-            counted(training.len(), &task.to_string()),
-            report::settings_line(&serde_json::json!(settings), &[]),
-            corpus.digest()
-        );
-        let mut warnings =
-            Vec::from_iter(examples.unreadable.iter().map(|page| format!("left out {page}")));
-        warnings.extend(stats::warnings(&corpus, &examples.facts, &[]));
-        Ok(Ranking { features: ranking::of_examples(task, &training, &settings)?, about, warnings })
-    }
-}
-
 pub fn run(args: Args) -> Result<()> {
-    let is_arff = args.corpus.corpora.iter().any(|source| arff::is_arff(source));
-    let Ranking { features, about, warnings } =
-        if is_arff { args.rank_arff() } else { args.rank_corpus() }?;
-    warnings.iter().for_each(terminal::warn);
-    if let Some(out) = &args.out {
-        let mut document = Document::new("Features by information gain");
-        document.paragraph(about);
-        for warning in &warnings {
-            document.warning(warning);
-        }
-        report::ranking::plot(&mut document, "gain", &features, args.top.min(MOST_BARS));
-        let page = document.table("gain", &report::ranking::table(&features)).write(out)?;
-        terminal::note(format_args!("wrote {}", page.display()));
+    let Args { corpus, task, features, shaping, top, out } = args;
+    let options =
+        RankOptions { task, features, shaping: shaping.options(), corpus: corpus.options() };
+    let ranking = watch(rank(&corpus.corpora, &options))?;
+    ranking.warnings.iter().for_each(terminal::warn);
+    if let Some(out) = out {
+        terminal::note(format_args!("wrote {}", ranking.write_report(out, top)?.display()));
     }
-    terminal::print(report::ranking::table(&features[..args.top.min(features.len())]).terminal())
+    let best = &ranking.features[..top.min(ranking.features.len())];
+    terminal::print(garimpo_report::ranking::table(best).terminal())
 }

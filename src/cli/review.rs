@@ -1,13 +1,12 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use super::corpus::ColumnArgs;
-use super::terminal;
-use crate::corpus::counted;
-use crate::error::Result;
-use crate::features::Task;
-use crate::model::Model;
+use garimpo_base::counted;
+
+use super::flags::ColumnArgs;
+use super::{signals, terminal};
 use crate::review::{Counts, Review, Server, Settings};
+use crate::{Model, Result, Task};
 
 /// Label and audit pages in the browser
 ///
@@ -47,10 +46,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let detector = |name: &str| Model::open(name)?.require(Task::Page).cloned();
+    let detector = |name: &str| Model::open(name)?.inner.require(Task::Page).cloned();
     let settings = Settings {
         source: args.source,
-        options: args.columns.options(),
+        options: args.columns.options().labelled(),
         out: args.out,
         model: args.model.as_deref().map(detector).transpose()?,
         ignore_scores: args.ignore_scores,
@@ -67,7 +66,7 @@ pub fn run(args: Args) -> Result<()> {
         counted(review.page_count(), "page"),
         folder.display()
     ));
-    server.run(&review)?;
+    server.run(&review, signals::stop_request())?;
     let Counts { entities, others, .. } = review.counts();
     terminal::note(format_args!("labelled: {entities} entity, {others} other"));
     if entities > 0 && others > 0 {

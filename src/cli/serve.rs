@@ -2,9 +2,10 @@ use std::path::PathBuf;
 use std::thread;
 use std::time::Duration;
 
+use garimpo_base::{Error, Result};
+use garimpo_sandbox::{Server, Site};
+
 use super::terminal;
-use crate::error::{Error, Result};
-use crate::sandbox::{Server, Site};
 
 const LOG_INTERVAL: Duration = Duration::from_millis(200);
 

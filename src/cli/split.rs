@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
-use super::corpus::{CorpusArgs, parts_table};
+use garimpo_base::counted;
+
+use super::corpus::parts_table;
+use super::flags::CorpusArgs;
 use super::terminal;
-use crate::corpus::split::{self, Scheme};
-use crate::corpus::{Part, UNKNOWN_SITE, counted};
-use crate::error::{Error, Result};
+use crate::{Error, Result, SplitOptions};
 
 /// Split a corpus for training and testing, never parting a site or a group
 #[derive(clap::Args)]
@@ -32,39 +33,19 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let mut corpus = args.corpus.open()?;
+    let corpus = args.corpus.open()?;
     if args.balance && overwrites_input(&args) {
         let problem = "would lose the rows that --balance leaves out; choose another --out";
         return Err(Error::in_file(&args.out, problem));
     }
-    let groups: Vec<_> = corpus.entries.iter().map(|entry| &entry.group).collect();
-    let labels: Vec<_> = corpus.entries.iter().map(|entry| entry.label == Some(true)).collect();
-    let scheme = args.folds.map_or(Scheme::TestFraction(args.test_fraction), Scheme::Folds);
-    let folds = split::by_site(&groups, &labels, scheme, args.balance, args.seed)?;
-
-    corpus.entries.iter_mut().for_each(|entry| entry.part = None);
-    let sides = match args.folds {
-        Some(_) => folds.iter().enumerate().map(|(n, fold)| (Part::Fold(n), &fold.test)).collect(),
-        None => vec![(Part::Train, &folds[0].train), (Part::Test, &folds[0].test)],
-    };
-    for (part, members) in sides {
-        members.iter().for_each(|&index| corpus.entries[index].part = Some(part));
-    }
-    corpus.entries.retain(|entry| entry.part.is_some());
-    corpus.save(&args.out)?;
-
-    let dropped = labels.len() - corpus.entries.len();
-    if dropped > 0 {
+    let Args { test_fraction, folds, balance, seed, .. } = args;
+    let split = corpus.split(&SplitOptions { test_fraction, folds, balance, seed })?;
+    split.save(&args.out)?;
+    if let dropped @ 1.. = corpus.rows().len() - split.rows().len() {
         terminal::note(format!("Left out {} to even the classes.", counted(dropped, "page")));
     }
-    let siteless = corpus.entries.iter().filter(|entry| entry.site == UNKNOWN_SITE).count();
-    if siteless > 0 {
-        terminal::warn(format!(
-            "{} with no site or URL went to one side, whatever their real sites; fill in `site`",
-            counted(siteless, "page")
-        ));
-    }
-    terminal::print(parts_table(&corpus).terminal())
+    split.warnings().iter().for_each(terminal::warn);
+    terminal::print(parts_table(&split).terminal())
 }
 
 fn overwrites_input(args: &Args) -> bool {

@@ -3,9 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-
-use crate::error::{Error, Result};
+use garimpo_base::{Error, Result};
 
 /// Prints `data` as it is, without adding a line end.
 pub fn print(data: impl Display) -> Result<()> {
@@ -24,16 +22,4 @@ pub fn note(message: impl Display) {
 
 pub fn warn(message: impl Display) {
     note(format_args!("warning: {message}"));
-}
-
-/// A [`Progress`](crate::progress::Progress) that draws a bar, on a terminal only, until it is dropped.
-pub fn progress_bar() -> impl Fn(&str, usize, usize) + Send + Sync {
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} {elapsed}")
-        .expect("a valid template");
-    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-    move |stage, done, total| {
-        bar.set_length(total as u64);
-        bar.set_position(done as u64);
-        bar.set_message(stage.to_owned());
-    }
 }

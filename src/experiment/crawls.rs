@@ -1,28 +1,28 @@
 //! The `[crawl]` table of an experiment: strategies on saved sites, over several seeds.
 
+use crate::experiment::study::row;
+use crate::models::{self, DEFAULT_MODEL};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
+use garimpo_base::{Error, Progress, Result, files};
+use garimpo_crawl::measures::Comparison;
+use garimpo_crawl::repeated::Repeated;
+use garimpo_crawl::{Limits, Run};
+use garimpo_learn::corpus::{Corpus, OpenOptions};
+use garimpo_learn::eval::trials::MOST_REPEATS;
+use garimpo_learn::features::FeatureSet;
+use garimpo_learn::model::{Model, Recipes};
+use garimpo_page::text;
+use garimpo_report::strategies;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use walkdir::{DirEntry, WalkDir};
 
-use super::file::Root;
+use super::root::Root;
 use super::run::short_name;
 use super::section::Section;
 use super::sites::crawl_sites;
 use super::study::{Draft, Study};
-use crate::corpus::{Corpus, OpenOptions};
-use crate::crawl::{Limits, Run};
-use crate::error::{Error, Result};
-use crate::eval::crawl::Comparison;
-use crate::eval::strategies::Repeated;
-use crate::eval::trials::MOST_REPEATS;
-use crate::features::FeatureSet;
-use crate::model::{DEFAULT_MODEL, Model, Recipes};
-use crate::progress::Progress;
-use crate::report::strategies;
-use crate::{files, text};
 
 const MAX_FACTS_BYTES: usize = 64 << 20;
 
@@ -62,9 +62,9 @@ impl ModelSource {
     }
 
     /// The model, and what to call it.
-    fn open(&self, progress: Progress, warnings: &mut Vec<String>) -> Result<(Model, String)> {
+    fn open(&self, progress: &Progress, warnings: &mut Vec<String>) -> Result<(Model, String)> {
         match self {
-            Self::Saved(name) => Ok((Model::open(name)?, short_name(Path::new(name)))),
+            Self::Saved(name) => Ok((models::open(name)?, short_name(Path::new(name)))),
             Self::Trained(corpora, set) => {
                 let corpus = Corpus::open(corpora, &OpenOptions::default())?;
                 let trained = Model::train(&corpus, &Recipes::best(*set), progress)?;
@@ -146,7 +146,7 @@ impl Study for CrawlStudy {
     }
 
     /// The crawls' own files go in a folder inside `out`, which is removed afterwards.
-    fn perform(&self, out: &Path, report: &mut Draft, progress: Progress) -> Result<()> {
+    fn perform(&self, out: &Path, report: &mut Draft, progress: &Progress) -> Result<()> {
         let mut comparison = Comparison { runs: self.runs(), sites: Vec::new(), has_truth: true };
         let (mut records, mut warnings) = (Vec::new(), Vec::new());
         for sites in self.sites.chunk_by(|a, b| a.1 == b.1) {
@@ -160,24 +160,24 @@ impl Study for CrawlStudy {
                 ..Limits::default()
             };
             let model_digest = model.digest();
-            progress("crawling sites", records.len(), self.sites.len());
+            progress.step("crawling sites", records.len(), self.sites.len())?;
             let (_, found) = crawl_sites(
                 &folders,
                 self.runs(),
                 limits,
-                &Arc::new(model),
+                &crate::api::Model::new(&model_name, model),
                 scratch.path(),
-                Arc::new(|_| ()),
+                &progress.muted(),
             )?;
             comparison.sites.extend(found.sites);
             for folder in &folders {
                 records.push(json!({"site": short_name(folder), "digest": digest(folder)?, "model": model_name, "model_digest": model_digest}));
             }
         }
-        if let Some(barren) = comparison.of_run(0).find(|site| site.entities_to_find == 0) {
+        if let Some(empty) = comparison.of_run(0).find(|site| site.entities_to_find == 0) {
             return Err(Error::input(format!(
                 "no crawl of {} reached a page of its entities.tsv, so there is nothing to measure; check that file, or leave the site out",
-                barren.summary.site
+                empty.summary.site
             )));
         }
         let settings = json!({
@@ -204,12 +204,10 @@ impl Study for CrawlStudy {
 /// The rows of `crawls` and of `crawls_by_site` in `metrics.json`.
 fn rows(study: &Repeated) -> [Vec<Value>; 2] {
     let overall = study.names().zip(study.overall());
-    let overall = overall.map(|(name, figures)| super::row(json!({"strategy": name}), &figures));
+    let overall = overall.map(|(name, figures)| row(json!({"strategy": name}), &figures));
     let by_site = study.names().enumerate().flat_map(|(strategy, name)| {
         let sites = study.site_names().zip(study.by_site(strategy));
-        sites.map(move |(site, figures)| {
-            super::row(json!({"strategy": name, "site": site}), &figures)
-        })
+        sites.map(move |(site, figures)| row(json!({"strategy": name, "site": site}), &figures))
     });
     [overall.collect(), by_site.collect()]
 }
@@ -254,5 +252,5 @@ fn digest(folder: &Path) -> Result<String> {
             digest.update([checksum.amount(), checksum.sum()].map(u32::to_le_bytes).as_flattened());
         }
     }
-    Ok(crate::text::hex(&digest.finalize()))
+    Ok(garimpo_base::hex(&digest.finalize()))
 }

@@ -1,6 +1,14 @@
 //! The experiment file. docs/experiments.md describes each key.
 
-use std::path::{Path, PathBuf};
+use super::root::Root;
+use std::path::Path;
+
+use garimpo_base::{Error, Result, files};
+use garimpo_learn::corpus::{Column, OpenOptions};
+use garimpo_learn::eval::lineup::{Member, Team};
+use garimpo_learn::eval::trials::{MOST_FOLDS, MOST_REPEATS, Split};
+use garimpo_learn::learner::Settings;
+use garimpo_page::text;
 
 use super::crawls::CrawlStudy;
 use super::labelling::LabellingStudy;
@@ -8,12 +16,6 @@ use super::section::Section;
 use super::study::Study;
 use super::topics::{SynonymStudy, TopicStudy};
 use super::{Experiment, Floor, Run};
-use crate::corpus::{Column, OpenOptions};
-use crate::error::{Error, Result};
-use crate::eval::lineup::{Member, Team};
-use crate::eval::trials::{MOST_FOLDS, MOST_REPEATS, Split};
-use crate::learn::Settings;
-use crate::{files, text};
 
 const VERSION: u32 = 1;
 const MAX_BYTES: usize = 1 << 20;
@@ -81,31 +83,6 @@ fn read_studies(top: &mut Section, root: Root) -> Result<Vec<Box<dyn Study>>> {
             .map(boxed),
     ];
     Ok(studies.into_iter().flatten().collect())
-}
-
-/// The folder that an experiment's paths start from.
-#[derive(Clone, Copy)]
-pub(super) struct Root<'a>(&'a Path);
-
-impl Root<'_> {
-    /// The paths that `section` gives under `key`, which must exist.
-    pub(super) fn find_all(self, section: &mut Section, key: &str) -> Result<Vec<PathBuf>> {
-        let find = |section: &Section, written: &str| {
-            let path = self.0.join(written.replace('\\', "/"));
-            let problem = format!(
-                "{} is not there; give the folder that `{written}` lies in with --data",
-                path.display()
-            );
-            if path.exists() { Ok(path) } else { Err(section.error(key, problem)) }
-        };
-        section.list::<String>(key)?.iter().map(|written| find(section, written)).collect()
-    }
-
-    /// A model's file, or else the name of a bundled one.
-    pub(super) fn model(self, written: String) -> String {
-        let path = self.0.join(&written);
-        if path.is_file() { path.to_string_lossy().into_owned() } else { written }
-    }
 }
 
 fn read_run(section: &mut Section, root: Root, is_alone: bool) -> Result<Run> {

@@ -2,10 +2,10 @@
 
 use std::str::FromStr;
 
+use garimpo_base::{Error, Result};
 use serde_json::Value;
 
 use super::section::Section;
-use crate::error::{Error, Result};
 
 /// The lists of `metrics.json` that floors apply to.
 const LISTS: [&str; 5] = ["results", "crawls", "crawls_by_site", "labelling", "topics"];
@@ -29,7 +29,7 @@ const FIGURES: [&str; 13] = [
     "score",
 ];
 
-/// Holds every row that has these names to these least figures.
+/// The least that figures of an evaluation may be. Parse one from text such as `f1=0.85`.
 #[derive(Debug, Clone)]
 pub struct Floor {
     names: Vec<(&'static str, String)>,
@@ -70,7 +70,7 @@ impl Floor {
 
     /// A line for each figure under this floor. A floor that holds nothing up is an error, so
     /// that a renamed learner cannot pass by going unchecked.
-    pub fn shortfalls(&self, metrics: &Value) -> Result<Vec<String>> {
+    pub(crate) fn shortfalls(&self, metrics: &Value) -> Result<Vec<String>> {
         let rows = LISTS.iter().filter_map(|list| metrics[list].as_array()).flatten();
         let mut shortfalls = Vec::new();
         for &(figure, least) in &self.least {

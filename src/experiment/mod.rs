@@ -6,28 +6,29 @@ mod file;
 mod floors;
 mod labelling;
 mod perform;
+mod root;
 mod run;
 mod section;
 mod sites;
 mod study;
 mod topics;
 
+use garimpo_learn::eval::comparison::{Comparison, Figures, Measured};
 use std::path::{Path, PathBuf};
 
+use garimpo_base::{Progress, Result, files};
+use garimpo_learn::eval::findings::Findings;
+use garimpo_report as report;
+use garimpo_report::Document;
 use serde_json::{Value, json};
+
+use self::study::{Draft, Study};
 
 pub use file::{is_experiment, with_settings};
 pub use floors::Floor;
 pub use run::Run;
 pub use sites::crawl_sites;
 pub use topics::crawl_topic;
-
-use self::study::{Draft, Study};
-use crate::error::Result;
-use crate::eval::findings::Findings;
-use crate::files;
-use crate::progress::Progress;
-use crate::report::{self, Document};
 
 /// Of `metrics.json`.
 const METRICS_VERSION: u32 = 1;
@@ -41,7 +42,30 @@ pub struct Experiment {
     pub floors: Vec<Floor>,
 }
 
+/// One classifier's figures in one task: a row of `results` in `metrics.json`.
+#[derive(Debug, Clone, serde::Serialize)]
+#[non_exhaustive]
+pub struct Measurement {
+    /// Its run's name, in an experiment that names them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<String>,
+    /// `page`, `link` or, for features made elsewhere, `arff`.
+    pub task: String,
+    /// The feature set's name.
+    pub features: String,
+    /// The learner's name.
+    pub learner: String,
+    /// On a learning curve, how many sites it was trained on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub training_sites: Option<usize>,
+    /// For the entity class, pooled over the test folds.
+    #[serde(flatten)]
+    pub figures: Figures,
+}
+
 pub struct Outcome {
+    pub results: Vec<Measurement>,
+    pub baselines: Vec<Measurement>,
     /// The main tables, for a terminal.
     pub tables: String,
     pub report: PathBuf,
@@ -69,7 +93,7 @@ impl Experiment {
     }
 
     /// Writes the report and `metrics.json` into `out`.
-    pub fn run(&self, out: &Path, progress: Progress) -> Result<Outcome> {
+    pub fn run(&self, out: &Path, progress: &Progress) -> Result<Outcome> {
         // A folder that cannot be made should not cost the whole study first.
         files::create_folder(out)?;
         let mut findings = Vec::new();
@@ -89,39 +113,31 @@ impl Experiment {
             }
         }
         let tables = report::classifiers::terminal(&findings);
-        let mut draft = Draft { document, metrics: self.metrics(&findings), tables, warnings };
+        let results = measurements(&findings, |comparison| &comparison.learners);
+        let baselines = measurements(&findings, |comparison| &comparison.baselines);
+        let metrics = self.metrics(&findings, &results, &baselines);
+        let mut draft = Draft { document, metrics, tables, warnings };
         for study in &self.studies {
             study.perform(out, &mut draft, progress)?;
         }
         let Draft { document, metrics, tables, warnings } = draft;
         files::write_json(&out.join("metrics.json"), &metrics)?;
-        Ok(Outcome { tables: tables.join("\n"), report: document.write(out)?, warnings, metrics })
+        Ok(Outcome {
+            results,
+            baselines,
+            tables: tables.join("\n"),
+            report: document.write(out)?,
+            warnings,
+            metrics,
+        })
     }
 
-    fn metrics(&self, findings: &[Findings]) -> Value {
-        let (mut results, mut baselines) = (Vec::new(), Vec::new());
-        for run in findings {
-            for task in &run.tasks {
-                for (training_sites, comparison) in &task.steps {
-                    let lists = [
-                        (&mut results, &comparison.learners),
-                        (&mut baselines, &comparison.baselines),
-                    ];
-                    for (rows, measured) in lists {
-                        rows.extend(measured.iter().map(|each| {
-                            let names = json!({
-                                "run": Some(&run.name).filter(|name| !name.is_empty()),
-                                "task": task.task,
-                                "features": each.contender.features,
-                                "learner": each.contender.learner,
-                                "training_sites": training_sites,
-                            });
-                            row(names, &each.figures)
-                        }));
-                    }
-                }
-            }
-        }
+    fn metrics(
+        &self,
+        findings: &[Findings],
+        results: &[Measurement],
+        baselines: &[Measurement],
+    ) -> Value {
         let record = |run: &Findings| json!({"name": run.name, "data": run.data, "method": run.method, "settings": run.settings, "warnings": run.warnings});
         json!({
             "version": METRICS_VERSION,
@@ -134,11 +150,21 @@ impl Experiment {
     }
 }
 
-/// One flat object: the `names` that are not null, then the figures.
-fn row(mut names: Value, figures: &impl serde::Serialize) -> Value {
-    if let (Value::Object(row), Value::Object(figures)) = (&mut names, json!(figures)) {
-        row.retain(|_, name| !name.is_null());
-        row.extend(figures);
+fn measurements(findings: &[Findings], list: fn(&Comparison) -> &[Measured]) -> Vec<Measurement> {
+    let mut rows = Vec::new();
+    for run in findings {
+        for task in &run.tasks {
+            for (training_sites, comparison) in &task.steps {
+                rows.extend(list(comparison).iter().map(|each| Measurement {
+                    run: Some(run.name.clone()).filter(|name| !name.is_empty()),
+                    task: task.task.clone(),
+                    features: each.contender.features.clone(),
+                    learner: each.contender.learner.clone(),
+                    training_sites: *training_sites,
+                    figures: each.figures.clone(),
+                }));
+            }
+        }
     }
-    names
+    rows
 }

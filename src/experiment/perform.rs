@@ -3,27 +3,26 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use garimpo_base::{Error, Progress, Result, counted};
+use garimpo_learn::corpus::split::Fold;
+use garimpo_learn::corpus::{Corpus, Part, UNKNOWN_SITE, arff, stats};
+use garimpo_learn::eval::comparison::Cases;
+use garimpo_learn::eval::findings::{Data, Findings, TaskFindings};
+use garimpo_learn::eval::lineup::Anchors;
+use garimpo_learn::eval::pages::Pages;
+use garimpo_learn::eval::rows::Rows;
+use garimpo_learn::eval::trials::Labelled;
+use garimpo_learn::features::{FeatureSet, FeatureSettings, Task};
+use garimpo_learn::model::Model;
 use serde_json::json;
 
 use super::run::{Run, short_name};
-use crate::corpus::split::Fold;
-use crate::corpus::{Corpus, Part, UNKNOWN_SITE, arff, counted, stats};
-use crate::error::{Error, Result};
-use crate::eval::comparison::Cases;
-use crate::eval::findings::{Data, Findings, TaskFindings};
-use crate::eval::lineup::Anchors;
-use crate::eval::pages::Pages;
-use crate::eval::rows::Rows;
-use crate::eval::trials::Labelled;
-use crate::features::{FeatureSet, FeatureSettings, Task};
-use crate::model::Model;
-use crate::progress::Progress;
 
 /// With fewer sites than this, resampling them gives intervals that are too narrow.
 const ENOUGH_SITES: usize = 15;
 
 /// The runs must all read the same data, which is then read once.
-pub fn perform(runs: &[Run], progress: Progress) -> Result<Vec<Findings>> {
+pub fn perform(runs: &[Run], progress: &Progress) -> Result<Vec<Findings>> {
     let Run { sources, options, .. } = &runs[0];
     let mut findings: Vec<_> = if runs[0].is_arff() {
         let rows = Rows::new(arff::read(sources, options)?);
@@ -71,7 +70,7 @@ fn blank(
     }
 }
 
-fn on_rows(run: &Run, rows: &Rows, progress: Progress) -> Result<Findings> {
+fn on_rows(run: &Run, rows: &Rows, progress: &Progress) -> Result<Findings> {
     if run.model.is_some() || !run.training_sites.is_empty() {
         return Err(Error::input(
             "a model or a learning curve needs a corpus of pages, not an ARFF file",
@@ -95,8 +94,8 @@ fn on_rows(run: &Run, rows: &Rows, progress: Progress) -> Result<Findings> {
     Ok(findings)
 }
 
-fn on_corpus(runs: &[Run], corpus: &Corpus, progress: Progress) -> Result<Vec<Findings>> {
-    let models = runs.iter().map(|run| run.model.as_deref().map(Model::open).transpose());
+fn on_corpus(runs: &[Run], corpus: &Corpus, progress: &Progress) -> Result<Vec<Findings>> {
+    let models = runs.iter().map(|run| run.model.as_deref().map(crate::models::open).transpose());
     let models = models.collect::<Result<Vec<_>>>()?;
     let wanted: Vec<_> =
         runs.iter().zip(&models).flat_map(|(run, model)| wanted(run, model.as_ref())).collect();
@@ -159,7 +158,7 @@ fn compare(
     labelled: &Labelled,
     pages: &Pages,
     findings: &mut Findings,
-    progress: Progress,
+    progress: &Progress,
 ) -> Result<Vec<Fold>> {
     let plan = run.split.plan(labelled, run.repeats, run.seed)?;
     let mut folds: Vec<Fold> = Vec::new();

@@ -3,15 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use garimpo_base::{Error, Result};
+use garimpo_learn::corpus::{OpenOptions, arff};
+use garimpo_learn::eval::lineup::{Member, Team};
+use garimpo_learn::eval::trials::Split;
+use garimpo_learn::features::{FeatureSet, Task};
+use garimpo_learn::learner::{Learner, Settings};
+use garimpo_learn::model::Recipe;
 use serde_json::{Value, json};
-
-use crate::corpus::{OpenOptions, arff};
-use crate::error::{Error, Result};
-use crate::eval::lineup::{Member, Team};
-use crate::eval::trials::Split;
-use crate::features::{FeatureSet, Task};
-use crate::learn::{Learner, Settings};
-use crate::model::Recipe;
 
 #[derive(Debug, Clone)]
 pub struct Run {

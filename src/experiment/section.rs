@@ -4,13 +4,13 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use garimpo_base::{Error, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::fields::field_names;
-use crate::error::{Error, Result};
 
 type Value<'a> = Spanned<DeValue<'a>>;
 

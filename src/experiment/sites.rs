@@ -1,32 +1,36 @@
-//! Crawls saved or generated sites over loopback, and measures the runs by the sites' own truth.
+//! Crawls saved or generated sites over loopback, with the sites' own truth.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
-use crate::crawl::{self, Crawl, Goal, Limits, Plan, Run, Scope, Sink};
-use crate::error::{Error, Result};
-use crate::eval::crawl::{Comparison, Truth};
-use crate::model::Model;
-use crate::sandbox::{Server, Site};
-use crate::{corpus, fetch};
+use garimpo_base::{Error, Progress, Result};
+use garimpo_crawl::measures::Comparison;
+use garimpo_crawl::{Crawl, Limits, Plan, Run, Scope, Sources};
+use garimpo_fetch as fetch;
+use garimpo_learn::corpus;
+use garimpo_page::site_of;
+use garimpo_sandbox::{Server, Site};
 
-/// `out` must hold no earlier crawl: the sites get new ports each time. In the comparison, each
-/// site has its folder's name.
+use crate::api::{Crawler, Model};
+
+/// `out` must hold no earlier crawl: the sites get new ports each time. In the comparison and in
+/// reports, each site has its folder's name.
 pub fn crawl_sites(
     folders: &[PathBuf],
     runs: Vec<Run>,
     limits: Limits,
-    model: &Arc<Model>,
+    model: &Model,
     out: &Path,
-    sink: Sink,
+    progress: &Progress,
 ) -> Result<(Crawl, Comparison)> {
-    let (mut names, mut servers, mut truth) = (Vec::new(), Vec::new(), Truth::default());
+    let mut sources = Sources { model: model.name.clone(), ..Sources::default() };
+    let mut servers = Vec::new();
     for folder in folders {
         let site = Site::open(folder)?;
-        names.push(site.name());
-        let server = Server::start(site, 0)?;
-        truth.add(corpus::read_truth(&folder.join("entities.tsv"))?, Some(server.start_url()));
+        let (name, server) = (site.name(), Server::start(site, 0)?);
+        let truth = corpus::read_truth(&folder.join("entities.tsv"))?;
+        sources.truth.get_or_insert_default().add(truth, Some(server.start_url()));
+        sources.site_names.insert(site_of(server.start_url()), name);
         servers.push(server);
     }
     let plan = Plan {
@@ -36,13 +40,10 @@ pub fn crawl_sites(
         limits,
         fetch: fetch::Settings { delay: Duration::ZERO, ..fetch::Settings::default() },
     };
-    let crawl = crawl::crawl(&plan, &Goal::Entities(model.clone()), out, sink)?;
+    let crawl = Crawler::new(model).visit(&plan, &sources, out, false, progress)?;
     if crawl.was_interrupted() {
         return Err(Error::Interrupted);
     }
-    let mut comparison = Comparison::of(&crawl, Some(&truth))?;
-    for (runs, name) in comparison.sites.iter_mut().zip(names) {
-        runs.iter_mut().for_each(|run| run.summary.site.clone_from(&name));
-    }
+    let comparison = Comparison::of(&crawl, &sources)?;
     Ok((crawl, comparison))
 }

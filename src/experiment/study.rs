@@ -2,15 +2,13 @@
 
 use std::path::Path;
 
-use serde_json::Value;
-
-use crate::error::Result;
-use crate::progress::Progress;
-use crate::report::Document;
+use garimpo_base::{Progress, Result};
+use garimpo_report::Document;
+use serde_json::{Value, json};
 
 pub(super) trait Study {
     /// Adds its results to `report`. Files of its own may go inside `out`.
-    fn perform(&self, out: &Path, report: &mut Draft, progress: Progress) -> Result<()>;
+    fn perform(&self, out: &Path, report: &mut Draft, progress: &Progress) -> Result<()>;
 
     /// Takes the model that `--model` names, if it scores with one.
     fn use_model(&mut self, _model: &str) {}
@@ -32,4 +30,13 @@ impl Draft {
         self.document.warning(&warning);
         self.warnings.push(warning);
     }
+}
+
+/// One flat object: the `names` that are not null, then the figures.
+pub(super) fn row(mut names: Value, figures: &impl serde::Serialize) -> Value {
+    if let (Value::Object(row), Value::Object(figures)) = (&mut names, json!(figures)) {
+        row.retain(|_, name| !name.is_null());
+        row.extend(figures);
+    }
+    names
 }

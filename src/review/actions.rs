@@ -3,18 +3,17 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::Ordering;
 
+use garimpo_base::{Error, Result, lock};
+use garimpo_learn::features::observe_page;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Review;
 use super::folder::Folder;
 use super::journal::{Answer, Event, Source};
 use super::labels::Labels;
 use super::sample::Sample;
+use super::state::Review;
 use super::view::{Mode, Place};
-use crate::error::{Error, Result};
-use crate::features::observe_page;
-use crate::fetch::lock;
 
 /// Pages shown of a template, the one on the screen included.
 const SAMPLES: usize = 6;
@@ -107,7 +106,8 @@ impl Review {
     }
 
     pub(super) fn audit_question(&self, labels: &Labels) -> Option<usize> {
-        self.pages.find(labels.sample().filter(|sample| self.is_current(sample))?.next(labels)?)
+        let sample = labels.sample().filter(|sample| self.is_current(sample))?;
+        self.pages.find(sample.next(|page| labels.audit_answer(page).is_some())?)
     }
 
     pub(super) fn index_of(&self, key: Option<&str>) -> Result<usize> {

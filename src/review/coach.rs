@@ -1,21 +1,20 @@
-//! The background's work for the teacher: it reads pages, retrains, and leaves its advice.
+//! Active learning in the background: it reads pages, retrains, and leaves its advice.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::thread;
 
+use garimpo_base::lock;
+use garimpo_crawl::Skeleton;
+use garimpo_learn::active::{ActiveLearner, Candidate, shortlist};
+use garimpo_learn::features::observe_page;
+use garimpo_page::{Layout, Page};
 use rayon::prelude::*;
 
 use super::journal::Source;
 use super::pages::Item;
-use super::{Review, TICK};
-use crate::crawl::Skeleton;
-use crate::features::observe_page;
-use crate::fetch::lock;
-use crate::model::Classifier;
-use crate::model::teacher::{Candidate, Teacher, shortlist};
-use crate::page::{Layout, Page};
+use super::state::{Review, TICK};
 
 /// Enough to go on with through the longest retraining.
 const QUESTIONS: usize = 32;
@@ -24,22 +23,10 @@ const BATCH: usize = 32;
 /// How far a corpus's own label is believed, as a hint.
 const GIVEN: f64 = 0.9;
 
-#[derive(Default)]
-pub struct Advice {
-    /// The revision that it was learnt from; none while the first pages are read.
-    pub revision: Option<usize>,
-    pub questions: Vec<usize>,
-    pub classifier: Option<Arc<Classifier>>,
-    /// Each page that could not be read, with the reason.
-    pub unreadable: BTreeMap<usize, String>,
-    /// Pages that have been read, or tried.
-    pub read: usize,
-}
-
 struct Coach<'a> {
     review: &'a Review,
-    teacher: Teacher,
-    /// The page at each place in the teacher's pool.
+    learner: ActiveLearner,
+    /// The page at each place in the learner's pool.
     pool: Vec<usize>,
     /// The pages that were tried for the pool.
     tried: BTreeSet<usize>,
@@ -47,7 +34,13 @@ struct Coach<'a> {
     unread: BTreeMap<&'a str, Vec<usize>>,
 }
 
-pub fn run(review: &Review) {
+/// The thread lasts as long as the process.
+pub fn start(review: &Arc<Review>) {
+    let review = review.clone();
+    thread::spawn(move || run(&review));
+}
+
+fn run(review: &Review) {
     // Threads of its own, so that a key press never queues behind its work.
     let threads = rayon::ThreadPoolBuilder::new().build().expect("threads can be started");
     threads.install(|| {
@@ -83,8 +76,8 @@ impl<'a> Coach<'a> {
         for index in (0..items.len()).rev().filter(|index| !tried.contains(index)) {
             unread.entry(&*items[index].site).or_default().push(index);
         }
-        let teacher = Teacher::new(candidates, review.settings.seed);
-        Self { review, teacher, pool, tried, unread }
+        let learner = ActiveLearner::new(candidates, review.settings.seed);
+        Self { review, learner, pool, tried, unread }
     }
 
     fn retrain(&mut self) {
@@ -99,7 +92,7 @@ impl<'a> Coach<'a> {
         };
         let read = review.read_pages(&seen, |item, page| review.candidate(item, page));
         for (index, candidate) in review.with_templates(read) {
-            self.teacher.add(candidate);
+            self.learner.add(candidate);
             self.pool.push(index);
         }
         let (mut labels, mut skipped) = (Vec::new(), Vec::new());
@@ -111,9 +104,9 @@ impl<'a> Coach<'a> {
                 skipped.push(folder.labels.is_skipped(key));
             }
         }
-        self.teacher.learn(&labels);
-        let questions = self.teacher.next(QUESTIONS, |place| skipped[place]);
-        let classifier = self.teacher.classifier().cloned().map(Arc::new);
+        self.learner.learn(&labels);
+        let questions = self.learner.next(QUESTIONS, |place| skipped[place]);
+        let classifier = self.learner.classifier().cloned().map(Arc::new);
         let mut advice = lock(&review.advice);
         advice.questions = questions.into_iter().map(|place| self.pool[place]).collect();
         (advice.revision, advice.classifier) = (Some(revision), classifier);
@@ -147,7 +140,7 @@ impl Review {
             let page = self.pages.read(index)?;
             Ok((Skeleton::of(&page, &Layout::of(&page)), take(&self.pages.items[index], &page)))
         };
-        let outcomes: Vec<crate::Result<_>> = indices.par_iter().map(read).collect();
+        let outcomes: Vec<garimpo_base::Result<_>> = indices.par_iter().map(read).collect();
         let mut taken = Vec::new();
         for (&index, outcome) in indices.iter().zip(outcomes) {
             match outcome {

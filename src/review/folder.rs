@@ -3,19 +3,17 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use garimpo_base::{Error, Result, files, hex};
+use garimpo_crawl::entity_id;
+use garimpo_learn::corpus::{Corpus, Entry};
+use garimpo_page::site_of;
+use garimpo_report::audit;
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use super::journal::{self, Action, Answer, Event, Journal, Record, Source};
 use super::labels::{Label, Labels};
 use super::pages::{Origin, Pages};
-use crate::corpus::{Corpus, Entry};
-use crate::crawl::entity_id;
-use crate::error::{Error, Result};
-use crate::files;
-use crate::page::site_of;
-use crate::report::audit;
-use crate::text::hex;
 
 const MANIFEST: &str = "manifest.csv";
 const TRUTH: &str = "truth.tsv";
@@ -119,7 +117,7 @@ impl Folder {
         self.write_or_remove(MANIFEST, !corpus.entries.is_empty(), |path| corpus.save(path))?;
         self.write_or_remove(TRUTH, !truth.is_empty(), |path| files::write(path, truth))?;
         if let Some(sample) = self.labels.sample() {
-            files::write_json(&self.path.join(audit::FILE), &sample.audit(&self.labels))?;
+            files::write_json(&self.path.join(audit::FILE), &self.labels.audit(sample))?;
         }
         let Origin::Crawl { crawl, .. } = &pages.origin else { return Ok(()) };
         let by_url = labels.iter().filter_map(|(page, l)| Some((page.url()?, l.is_entity)));

@@ -4,11 +4,11 @@ use std::fs::{File, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use garimpo_base::{Error, Result};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::sample::Sample;
-use crate::error::{Error, Result};
 
 pub const FILE: &str = "journal.jsonl";
 const FORMAT: &str = "garimpo-review";
@@ -108,7 +108,7 @@ impl Journal {
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).map_err(failed)?;
         let length = without_torn_line(&bytes);
-        let events = parse(&path, &crate::text::decode(&bytes[..length]))?;
+        let events = parse(&path, &garimpo_page::text::decode(&bytes[..length]))?;
         let mut journal = Self { path, file, length: length as u64 };
         if bytes[..length].trim_ascii().is_empty() {
             journal.append(&Header { format: FORMAT.into(), version: VERSION })?;

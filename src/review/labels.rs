@@ -1,5 +1,6 @@
 //! What the journal's events come to.
 
+use garimpo_report::audit::Audit;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::journal::{Action, Answer, Event, Record, Source};
@@ -104,6 +105,10 @@ impl Labels {
 
     pub fn actions(&self) -> &[Action] {
         &self.actions
+    }
+
+    pub fn audit(&self, sample: &Sample) -> Audit {
+        sample.audit(|page| self.audit_answer(page).map(Answer::label))
     }
 
     pub fn sample(&self) -> Option<&Sample> {

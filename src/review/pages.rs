@@ -2,14 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use garimpo_base::{Error, Result, counted};
+use garimpo_crawl::{Crawl, Step, Store, url_pattern};
+use garimpo_learn::corpus::{Corpus, Entry, OpenOptions};
+use garimpo_page::{Page, site_of};
+use garimpo_report::audit;
 use rustc_hash::FxHashMap;
 use url::Url;
-
-use crate::corpus::{Corpus, Entry, OpenOptions, counted};
-use crate::crawl::{Crawl, Step, Store, url_pattern};
-use crate::error::{Error, Result};
-use crate::page::{Page, site_of};
-use crate::report::audit;
 
 pub struct Pages {
     pub origin: Origin,
@@ -87,7 +86,7 @@ impl Pages {
     pub fn spread(&self, seed: u64) -> Vec<usize> {
         use rand::seq::SliceRandom;
         let mut order: Vec<usize> = (0..self.items.len()).collect();
-        order.shuffle(&mut crate::seed::rng(seed, "review"));
+        order.shuffle(&mut garimpo_base::seed::rng(seed, "review"));
         let mut sort_by_turn = |kind: &dyn Fn(&Item) -> String| {
             let mut turns = FxHashMap::<_, usize>::default();
             let mut turn_of = vec![0; order.len()];

@@ -1,9 +1,8 @@
 //! A saved page, built again from its text and its outline. No attribute, style or address of the
 //! page reaches the browser, and no tag but those named here, so there is nothing to run or request.
 
+use garimpo_page::{Layout, Page, Region};
 use quick_xml::escape::escape;
-
-use crate::page::{Layout, Page, Region};
 
 pub const STYLE: &str = include_str!("assets/saved.css");
 
@@ -189,7 +188,7 @@ mod tests {
             "word",
         ];
         let ours = regex::Regex::new(r#"</?([a-z1-6]+)( class=("[a-z]*"|[a-z]+))?>"#).unwrap();
-        let mut rng = crate::seed::rng(1, "markup");
+        let mut rng = garimpo_base::seed::rng(1, "markup");
         for _ in 0..500 {
             let html: String = (0..25).map(|_| *pieces.choose(&mut rng).unwrap()).collect();
             let page = Page::parse(html.as_bytes(), None).unwrap();

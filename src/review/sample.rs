@@ -1,12 +1,11 @@
 //! An audit's random samples: one of the pages called entities, one of the rejected.
 
+use garimpo_base::seed;
+use garimpo_report::audit::{self, Audit, Tally};
 use rand::RngCore;
 use serde::{Deserialize, Serialize};
 
-use super::labels::Labels;
 use super::pages::Pages;
-use crate::report::audit::{self, Audit, Tally};
-use crate::seed;
 
 /// The samples are shuffled together this many pages of each at a time: a page's turn does not give
 /// its verdict away, and a larger sample starts with the pages of the smaller.
@@ -51,21 +50,23 @@ impl Sample {
         }
     }
 
-    pub fn next(&self, labels: &Labels) -> Option<&str> {
+    pub fn next(&self, is_answered: impl Fn(&str) -> bool) -> Option<&str> {
         let mut pages = self.pages.iter().map(|(page, _)| page.as_str());
-        pages.find(|page| labels.audit_answer(page).is_none())
+        pages.find(|page| !is_answered(page))
     }
 
     /// Counts the answers up to the first page without one. Any start of the order is a random
     /// sample; the answers beyond it, given for an earlier sample, are not.
-    pub fn audit(&self, labels: &Labels) -> Audit {
+    ///
+    /// An answer is a label, or `None` for a skip.
+    pub fn audit(&self, answer_for: impl Fn(&str) -> Option<Option<bool>>) -> Audit {
         let mut tallies = self.population.map(|pages| Tally { pages, ..Tally::default() });
         let mut is_unbroken = true;
         for (page, side) in &self.pages {
-            let (tally, answer) = (&mut tallies[usize::from(*side)], labels.audit_answer(page));
+            let (tally, answer) = (&mut tallies[usize::from(*side)], answer_for(page));
             tally.drawn += 1;
             is_unbroken &= answer.is_some();
-            match answer.filter(|_| is_unbroken).map(|answer| answer.label()) {
+            match answer.filter(|_| is_unbroken) {
                 Some(Some(is_entity)) => {
                     tally.judged += 1;
                     tally.entities += usize::from(is_entity);

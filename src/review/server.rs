@@ -11,12 +11,14 @@ use axum::routing::{get, post};
 use axum::serve::ListenerExt;
 use axum::{Json, Router};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use garimpo_base::{Error, Result};
 use sha2::{Digest, Sha256};
 
 use super::actions::Labelling;
+use super::coach;
+use super::plain;
+use super::state::Review;
 use super::view::Place;
-use super::{Review, plain};
-use crate::error::{Error, Result};
 
 const OWN_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; \
     connect-src 'self'; frame-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
@@ -66,35 +68,23 @@ impl Server {
         })
     }
 
-    /// Serves until Ctrl-C, and leaves every file up to date.
-    pub fn run(self, review: &Arc<Review>) -> Result<()> {
-        review.start_background();
+    /// Serves until `stop`, and leaves every file up to date.
+    pub fn run(self, review: &Arc<Review>, stop: impl Future<Output = Result<()>>) -> Result<()> {
+        coach::start(review);
+        review.keep_publishing();
         let serve = async {
             let listener = tokio::net::TcpListener::from_std(self.listener)?;
             let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-            tokio::select! {
-                served = axum::serve(listener, router(review.clone())) => served,
-                stopped = stop_signal() => stopped,
-            }
+            axum::serve(listener, router(review.clone())).await
         };
-        let served = tokio::runtime::Runtime::new().and_then(|runtime| runtime.block_on(serve));
-        served.map_err(|error| Error::Failed(format!("cannot serve: {error}")))?;
+        garimpo_fetch::runtime()?.block_on(async {
+            tokio::select! {
+                served = serve => served.map_err(|error| Error::Failed(format!("cannot serve: {error}"))),
+                stopped = stop => stopped,
+            }
+        })?;
         review.publish()
     }
-}
-
-async fn stop_signal() -> std::io::Result<()> {
-    #[cfg(unix)]
-    {
-        use tokio::signal::unix::{SignalKind, signal};
-        let mut terminate = signal(SignalKind::terminate())?;
-        tokio::select! {
-            _ = terminate.recv() => Ok(()),
-            interrupted = tokio::signal::ctrl_c() => interrupted,
-        }
-    }
-    #[cfg(not(unix))]
-    tokio::signal::ctrl_c().await
 }
 
 fn router(review: Arc<Review>) -> Router {

@@ -1,9 +1,9 @@
 //! Which pages of a site are built alike, by the crawl's own grouping.
 
+use garimpo_crawl::{Layouts, Skeleton};
 use rustc_hash::FxHashMap;
 
 use super::pages::Item;
-use crate::crawl::{Layouts, Skeleton};
 
 #[derive(Default)]
 pub struct Templates {

@@ -2,18 +2,17 @@
 
 use std::sync::atomic::Ordering;
 
+use garimpo_base::{Result, lock};
+use garimpo_learn::features::observe_page;
+use garimpo_learn::model::Classifier;
+use garimpo_page::Page;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Review;
 use super::journal::{Action, Source};
 use super::labels::Labels;
 use super::pages::{Item, Origin};
-use crate::error::Result;
-use crate::features::observe_page;
-use crate::fetch::lock;
-use crate::model::Classifier;
-use crate::page::Page;
+use super::state::Review;
 
 const REASONS: usize = 6;
 const RECENT: usize = 5;
@@ -35,7 +34,7 @@ pub struct Place {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
-    /// The teacher's questions.
+    /// The questions of active learning.
     #[default]
     Label,
     /// The pages that the filter and the search leave.
@@ -79,7 +78,7 @@ impl Review {
             json!({ "source": source, "answer": answer, "page": page, "pages": pages.len() })
         };
         let audit = labels.sample().map(|sample| {
-            let mut summary = sample.audit(labels).summary(&self.pages.fingerprint);
+            let mut summary = labels.audit(sample).summary(&self.pages.fingerprint);
             summary["is_current"] = self.is_current(sample).into();
             summary
         });
@@ -131,7 +130,7 @@ impl Review {
         })
     }
 
-    /// The teacher's latest advice may be a few labels old, or still to come.
+    /// The latest advice may be a few labels old, or still to come.
     fn question(&self, labels: &Labels) -> Option<usize> {
         let advice = lock(&self.advice);
         advice.questions.iter().chain(&self.spread).copied().find(|index| {

@@ -9,10 +9,13 @@ mod eval;
 mod export;
 mod features;
 mod fields;
+#[cfg(feature = "fleet")]
 mod fleet;
 mod generate;
+mod jobs;
 mod labelling;
 mod library;
+mod logs;
 mod mock;
 mod predict;
 mod rank;

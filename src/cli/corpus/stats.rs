@@ -1,12 +1,13 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
-use super::{CorpusArgs, warn_left_out};
+use garimpo_report::Table;
+
+use crate::api::corpus::left_out;
+use crate::cli::flags::CorpusArgs;
+use crate::cli::meter::watch;
 use crate::cli::terminal;
-use crate::corpus::stats::{self, Facts, members_by};
-use crate::corpus::{Corpus, Entry, split};
-use crate::error::Result;
-use crate::report::Table;
+use crate::{Corpus, CorpusRow, CorpusStats, Result};
 
 /// Show a corpus's sizes, balance and duplicates, and the signs of label leaks
 #[derive(clap::Args)]
@@ -26,23 +27,18 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let corpus = args.corpus.open()?;
-    let entries = &corpus.entries;
-    let (mut facts, mut unreadable) = (Vec::new(), Vec::new());
-    let outcomes = corpus.read_pages(&terminal::progress_bar(), |_, page| Facts::of(page));
-    for (entry, outcome) in entries.iter().zip(outcomes) {
-        unreadable.extend(outcome.as_ref().err().filter(|_| entry.path.is_some()).cloned());
-        facts.push(outcome.ok());
-    }
-    warn_left_out("unreadable page", &unreadable);
-    let duplicates = stats::near_duplicates(&facts);
+    let entries = Vec::from_iter(corpus.rows());
+    let CorpusStats { unreadable, near_duplicates: duplicates, leaks, split_problem } =
+        watch(corpus.stats())?;
+    left_out("unreadable page", &unreadable).iter().chain(&split_problem).for_each(terminal::warn);
 
-    let count = |has: fn(&Entry) -> bool| entries.iter().filter(|entry| has(entry)).count();
+    let count = |has: fn(&CorpusRow) -> bool| entries.iter().filter(|entry| has(entry)).count();
     let sizes = [
         ("pages", entries.len()),
         ("entities", count(|entry| entry.label == Some(true))),
         ("others", count(|entry| entry.label == Some(false))),
-        ("sites", members_by(entries, |entry| Some(&entry.site)).len()),
-        ("groups", members_by(entries, |entry| Some(&entry.group)).len()),
+        ("sites", rows_by(&corpus, |row| Some(row.site)).len()),
+        ("groups", rows_by(&corpus, |row| Some(row.group)).len()),
         ("with a saved page", count(|entry| entry.path.is_some())),
         ("with a URL", count(|entry| entry.url.is_some())),
         ("with an anchor", count(|entry| entry.anchor.is_some())),
@@ -55,7 +51,7 @@ pub fn run(args: Args) -> Result<()> {
         sections.push(parts_table(&corpus).terminal());
     }
     if args.sites {
-        sections.push(classes_by("site", &corpus, |entry| Some(&entry.site)).terminal());
+        sections.push(classes_by("site", &corpus, |entry| Some(entry.site)).terminal());
     }
     if args.duplicates {
         let pages = || duplicates.iter().flatten().map(|&index| &entries[index]);
@@ -63,45 +59,50 @@ pub fn run(args: Args) -> Result<()> {
         let table = Table::new()
             .counts("set", numbers)
             .counts("label", pages().map(|entry| entry.label.map(usize::from)))
-            .text("page", pages().map(Entry::name));
+            .text("page", pages().map(|entry| entry.name));
         sections.push(table.terminal());
     }
 
-    let parts: Vec<_> = entries.iter().map(|entry| entry.part).collect();
-    let folds = split::given(&parts).inspect_err(|error| terminal::warn(error));
-    let findings = stats::warnings(&corpus, &facts, &folds.ok().flatten().unwrap_or_default());
     // They are this command's result, so they go with the data.
-    sections.push(match findings.is_empty() {
+    sections.push(match leaks.is_empty() {
         true => "No sign of a leak was found.\n".into(),
-        false => findings.iter().map(|finding| format!("- {finding}\n")).collect(),
+        false => leaks.iter().map(|leak| format!("- {leak}\n")).collect(),
     });
     terminal::print(sections.join("\n"))
 }
 
 /// The size of each fold or side.
 pub fn parts_table(corpus: &Corpus) -> Table {
-    let sites = |members: Vec<usize>| {
-        members.iter().map(|&index| &corpus.entries[index].site).collect::<BTreeSet<_>>().len()
-    };
-    let parts = members_by(&corpus.entries, |entry| entry.part).into_values();
-    classes_by("part", corpus, |entry| entry.part).counts("sites", parts.map(sites))
+    let sites = |rows: Vec<CorpusRow>| BTreeSet::from_iter(rows.iter().map(|row| row.site)).len();
+    let parts = rows_by(corpus, |row| row.part).into_values();
+    classes_by("part", corpus, |row| row.part).counts("sites", parts.map(sites))
+}
+
+fn rows_by<'a, K: Ord>(
+    corpus: &'a Corpus,
+    key: impl Fn(CorpusRow<'a>) -> Option<K>,
+) -> BTreeMap<K, Vec<CorpusRow<'a>>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for (key, row) in corpus.rows().filter_map(|row| Some((key(row)?, row))) {
+        groups.entry(key).or_default().push(row);
+    }
+    groups
 }
 
 fn classes_by<'a, K: Ord + Display>(
     heading: &str,
     corpus: &'a Corpus,
-    key: impl Fn(&'a Entry) -> Option<K>,
+    key: impl Fn(CorpusRow<'a>) -> Option<K>,
 ) -> Table {
-    let members = members_by(&corpus.entries, key);
+    let groups = rows_by(corpus, key);
     let of_class = |class| {
-        let is_it = move |index: &&usize| corpus.entries[**index].label == Some(class);
-        members.values().map(move |members| members.iter().filter(is_it).count())
+        groups.values().map(move |rows| rows.iter().filter(|row| row.label == Some(class)).count())
     };
-    let sizes = || members.values().map(Vec::len);
+    let sizes = || groups.values().map(Vec::len);
     Table::new()
-        .text(heading, members.keys())
+        .text(heading, groups.keys())
         .counts("pages", sizes())
-        .percents("share", sizes().map(|size| size as f64 / corpus.entries.len() as f64))
+        .percents("share", sizes().map(|size| size as f64 / corpus.rows().len() as f64))
         .counts("entities", of_class(true))
         .counts("others", of_class(false))
 }

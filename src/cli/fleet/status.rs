@@ -1,10 +1,10 @@
+use garimpo_base::Result;
+use garimpo_fleet::{Board, Filed, State};
+use garimpo_report::Table;
 use serde_json::{Value, json};
 
-use super::Target;
+use super::target::Target;
 use crate::cli::terminal;
-use crate::error::Result;
-use crate::fleet::{Board, Filed, State};
-use crate::report::Table;
 
 const ROWS_PRINTED: usize = 40;
 

@@ -1,14 +1,15 @@
+use std::sync::Arc;
 use std::time::Duration;
 
 use clap::value_parser;
+use garimpo_base::counted;
+use garimpo_fleet::{self as fleet, Submission, Terms};
 
-use super::Target;
-use crate::cli::crawl::flags::{PlanArgs, seconds};
+use super::target::Target;
+use crate::cli::flags::{PlanArgs, seconds};
 use crate::cli::terminal;
-use crate::corpus::counted;
-use crate::error::{Error, Result};
-use crate::fleet::{self, Submission, Terms};
-use crate::model::Model;
+use crate::models::DEFAULT_MODEL;
+use crate::{Error, Model, Result};
 
 /// Queue a job for each site, with the model and the settings. Sites already there are skipped.
 #[derive(clap::Args)]
@@ -91,8 +92,10 @@ pub async fn run(args: Args) -> Result<()> {
     let Args { retry_failed, tries, deadline, replicas, local, plan, target } = args;
     local.refuse()?;
     let terms = Terms { deadline, tries, replicas: replicas.into() };
-    let submission =
-        Submission::new(plan.plan()?, Model::open(plan.model())?, plan.sources()?, terms)?;
+    let (options, model) =
+        (plan.options()?, Model::open(plan.model.as_deref().unwrap_or(DEFAULT_MODEL))?);
+    let (plan, sources) = (options.entity_plan(plan.starts()?)?, options.sources(&model.name)?);
+    let submission = Submission::new(plan, Arc::unwrap_or_clone(model.inner), sources, terms)?;
     let server = target.connect().await?;
     let receipt = fleet::submit(&server, &target.name, submission, retry_failed).await?;
     let retried = format!(", {} queued again", receipt.retried);

@@ -4,9 +4,10 @@ use std::env;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use garimpo_base::Result;
+use garimpo_fleet::{Access, Server};
+
 use crate::cli::terminal;
-use crate::error::Result;
-use crate::fleet::{Access, Server};
 
 const LOCAL_SERVER: &str = "nats://127.0.0.1:4222";
 

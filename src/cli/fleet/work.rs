@@ -1,13 +1,14 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
+use garimpo_base::{Error, Result};
+use garimpo_fetch as fetch;
+use garimpo_fleet as fleet;
+use garimpo_fleet::Duty;
 use tokio::sync::watch;
 
-use super::Target;
-use crate::cli::terminal;
-use crate::error::{Error, Result};
-use crate::fetch;
-use crate::fleet::{self, Duty};
+use super::target::Target;
+use crate::cli::{signals, terminal};
 
 /// Take sites from the queue and crawl them. Ctrl-C or SIGTERM hands them back.
 #[derive(clap::Args)]
@@ -47,25 +48,15 @@ pub async fn run(args: Args) -> Result<()> {
     tokio::select! {
         biased;
         // The second signal does not wait: the server hands the sites on by itself.
-        failure = relay_signals(&stop) => Err(failure.map_or_else(
-            |error| Error::Failed(format!("cannot listen for signals: {error}")),
-            |()| Error::Interrupted,
-        )),
+        relayed = relay_signals(&stop) => relayed.and(Err(Error::Interrupted)),
         worked = fleet::work(&server, &duty, stop.clone(), Arc::new(terminal::note)) => worked,
     }
 }
 
 /// Sets `stop` at the first Ctrl-C or SIGTERM, and returns at the second.
-async fn relay_signals(stop: &watch::Sender<bool>) -> std::io::Result<()> {
-    #[cfg(unix)]
-    let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
-    #[cfg(windows)]
-    let mut terminate = tokio::signal::windows::ctrl_break()?;
+async fn relay_signals(stop: &watch::Sender<bool>) -> Result<()> {
     loop {
-        tokio::select! {
-            heard = tokio::signal::ctrl_c() => heard?,
-            _ = terminate.recv() => (),
-        }
+        signals::stop_request().await?;
         if stop.send_replace(true) {
             return Ok(());
         }

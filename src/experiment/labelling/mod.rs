@@ -1,4 +1,4 @@
-//! The `[labelling]` table of an experiment: the teacher of `toolkit review` beside random choice.
+//! The `[labelling]` table of an experiment: `toolkit review`'s active learning beside random choice.
 
 mod pool;
 
@@ -6,20 +6,18 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use garimpo_base::{Error, Progress, Result};
+use garimpo_learn::active::MOST_PAGES;
+use garimpo_learn::eval::labelling::{Chooser, Curves};
+use garimpo_learn::eval::trials::{MOST_REPEATS, Trial};
+use garimpo_report::labelling;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use self::pool::{Data, Pool};
-use super::file::Root;
-use super::row;
+use super::root::Root;
 use super::section::Section;
 use super::study::{Draft, Study};
-use crate::error::{Error, Result};
-use crate::eval::labelling::{Chooser, Curves};
-use crate::eval::trials::{MOST_REPEATS, Trial};
-use crate::model::teacher::MOST_PAGES;
-use crate::progress::Progress;
-use crate::report::labelling;
 
 const USUAL_LABELS: [usize; 4] = [10, 20, 50, 100];
 
@@ -59,12 +57,12 @@ impl LabellingStudy {
         })
     }
 
-    fn curves(&self, pool: &Pool, data: &Data, progress: Progress) -> Result<Curves> {
+    fn curves(&self, pool: &Pool, data: &Data, progress: &Progress) -> Result<Curves> {
         let trials = data.trials(self.repeats, self.seed)?;
         let done = AtomicUsize::new(0);
         let sit = |(number, trial): (usize, &Trial)| {
             let sat = pool.sitting(data, trial, number)?.sit(&self.labels, self.batch);
-            progress("labelling", done.fetch_add(1, Ordering::Relaxed) + 1, trials.len());
+            progress.step("labelling", done.fetch_add(1, Ordering::Relaxed) + 1, trials.len())?;
             Ok(sat)
         };
         let sittings = trials.par_iter().enumerate().map(sit).collect::<Result<_>>()?;
@@ -85,7 +83,7 @@ impl LabellingStudy {
 }
 
 impl Study for LabellingStudy {
-    fn perform(&self, _: &Path, report: &mut Draft, progress: Progress) -> Result<()> {
+    fn perform(&self, _: &Path, report: &mut Draft, progress: &Progress) -> Result<()> {
         let (mut all, mut records) = (Vec::new(), Vec::new());
         for pools in self.pools.chunk_by(Pool::reads_same_data) {
             let data = Data::read(&pools[0], report, progress)?;
@@ -105,4 +103,11 @@ impl Study for LabellingStudy {
         report.metrics["labelling_settings"] = settings;
         Ok(())
     }
+}
+
+fn row(mut names: Value, figures: &impl serde::Serialize) -> Value {
+    if let (Value::Object(row), Value::Object(figures)) = (&mut names, json!(figures)) {
+        row.extend(figures);
+    }
+    names
 }

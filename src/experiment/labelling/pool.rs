@@ -3,26 +3,25 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use garimpo_base::{Error, Progress, Result, counted, seed};
+use garimpo_crawl::url_pattern;
+use garimpo_learn::active;
+use garimpo_learn::corpus::split::Fold;
+use garimpo_learn::corpus::{Corpus, OpenOptions};
+use garimpo_learn::eval::labelling::Sitting;
+use garimpo_learn::eval::lineup::Anchors;
+use garimpo_learn::eval::pages::Pages;
+use garimpo_learn::eval::trials::{Labelled, Split, Trial};
+use garimpo_learn::features::Task;
+use garimpo_learn::model::{Example, Examples};
 use rand::Rng;
 use rand::seq::SliceRandom;
 use serde_json::{Value, json};
 
-use crate::corpus::split::Fold;
-use crate::corpus::{Corpus, OpenOptions, counted};
-use crate::crawl::url_pattern;
-use crate::error::{Error, Result};
-use crate::eval::labelling::Sitting;
-use crate::eval::lineup::Anchors;
-use crate::eval::pages::Pages;
-use crate::eval::trials::{Labelled, Split, Trial};
-use crate::experiment::file::Root;
+use crate::experiment::root::Root;
 use crate::experiment::run::short_name;
 use crate::experiment::section::Section;
 use crate::experiment::study::Draft;
-use crate::features::Task;
-use crate::model::{Example, Examples, teacher};
-use crate::progress::Progress;
-use crate::seed;
 
 /// Pages to choose from.
 pub struct Pool {
@@ -127,7 +126,7 @@ impl Pool {
             .map(|page| (&*data.corpus.entries[page.entry].site, &*data.templates[page.entry]))
             .collect();
         let seed = rng.r#gen();
-        let shortlist = teacher::shortlist(&kinds, seed).into_iter();
+        let shortlist = active::shortlist(&kinds, seed).into_iter();
         Ok(Sitting {
             pool: shortlist.map(|page| (pool[page], kinds[page].1)).collect(),
             test,
@@ -138,7 +137,7 @@ impl Pool {
 }
 
 impl Data {
-    pub fn read(pool: &Pool, report: &mut Draft, progress: Progress) -> Result<Self> {
+    pub fn read(pool: &Pool, report: &mut Draft, progress: &Progress) -> Result<Self> {
         let open = |paths| Corpus::open(paths, &OpenOptions::default());
         let mut corpus = open(&pool.corpora)?;
         let first_test = corpus.entries.len();
@@ -147,7 +146,7 @@ impl Data {
             let warnings = [corpus.warnings, test.warnings].concat();
             corpus = Corpus { warnings, ..Corpus::new([corpus.entries, test.entries].concat()) };
         }
-        let wanted = [(Task::Page, teacher::recipe().features, Anchors::Always)];
+        let wanted = [(Task::Page, active::recipe().features, Anchors::Always)];
         let Pages { cases, examples, .. } = Pages::read(&corpus, &wanted, progress)?;
         corpus.warnings.iter().for_each(|warning| report.warn(warning.clone()));
         if let unreadable @ [_, ..] = &examples.unreadable[..] {
@@ -179,7 +178,7 @@ impl Data {
 
     /// The examples of these entries, which rise.
     fn among(&self, entries: &[usize]) -> Vec<&Example> {
-        let examples = self.examples.of(Task::Page, &teacher::recipe().features).iter();
+        let examples = self.examples.of(Task::Page, &active::recipe().features).iter();
         examples.filter(|example| entries.binary_search(&example.entry).is_ok()).collect()
     }
 }

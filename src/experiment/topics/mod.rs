@@ -1,31 +1,34 @@
 //! The `[topics]` table of an experiment: topic crawls of a saved site whose subjects are known.
 
+mod estimate;
 mod subjects;
 mod synonyms;
 
+use self::estimate::estimate;
+use super::root::one_path;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use garimpo_base::{Error, Progress, Result};
+use garimpo_crawl as crawl;
+use garimpo_crawl::{Crawl, Goal, Limits, Plan, Reach, Run, Scope, documents};
+use garimpo_fetch as fetch;
+use garimpo_page::text::Language;
+use garimpo_report::{Bars, Estimate, Lines, Table};
+use garimpo_sandbox::{Server, Site};
+use garimpo_topic::Profile;
 use serde_json::json;
 use url::Url;
 
 use self::subjects::{Draws, Subjects, example, file_of};
-pub use self::synonyms::SynonymStudy;
-use super::file::Root;
+use super::root::Root;
 use super::run::short_name;
 use super::section::Section;
 use super::study::{Draft, Study};
-use crate::crawl::{self, Crawl, Goal, Limits, Plan, Reach, Run, Scope, documents};
-use crate::error::{Error, Result};
-use crate::eval::bootstrap;
-use crate::fetch;
-use crate::progress::Progress;
-use crate::report::{Bars, Estimate, Lines, Table};
-use crate::sandbox::{Server, Site};
-use crate::text::Language;
-use crate::topic::Profile;
+
+pub use self::synonyms::SynonymStudy;
 
 pub struct TopicStudy {
     site: PathBuf,
@@ -48,6 +51,7 @@ pub fn crawl_topic(
     requests: usize,
     profile: &Arc<Profile>,
     out: &Path,
+    progress: &Progress,
 ) -> Result<Crawl> {
     let plan = Plan {
         starts: vec![start.clone()],
@@ -56,25 +60,8 @@ pub fn crawl_topic(
         limits: Limits { max_total: Some(requests), sites_at_once: 1, ..Limits::default() },
         fetch: fetch::Settings { delay: Duration::ZERO, ..fetch::Settings::default() },
     };
-    let crawl = crawl::crawl(&plan, &Goal::Topic(profile.clone()), out, Arc::new(|_| ()))?;
+    let crawl = crawl::crawl(&plan, &Goal::Topic(profile.clone()), out, false, &progress.muted())?;
     if crawl.was_interrupted() { Err(Error::Interrupted) } else { Ok(crawl) }
-}
-
-fn one_path(section: &mut Section, root: Root, key: &str) -> Result<PathBuf> {
-    match <[_; 1]>::try_from(root.find_all(section, key)?) {
-        Ok([path]) => Ok(path),
-        Err(paths) if paths.is_empty() => Err(section.missing(key)),
-        Err(_) => Err(section.error(key, format!("`{key}` takes one folder"))),
-    }
-}
-
-/// The mean, with an interval from resampling the values.
-fn estimate(values: &[f64], seed: u64) -> Estimate {
-    let mean = |at: &[usize]| at.iter().map(|&at| values[at]).sum::<f64>() / at.len() as f64;
-    Estimate {
-        value: mean(&Vec::from_iter(0..values.len())),
-        interval: bootstrap::interval(bootstrap::resample(values.len(), seed, mean)),
-    }
 }
 
 impl TopicStudy {
@@ -121,11 +108,11 @@ impl TopicStudy {
         Ok(subjects)
     }
 
-    fn crawl(&self, subjects: &Subjects, out: &Path, progress: Progress) -> Result<Curves> {
+    fn crawl(&self, subjects: &Subjects, out: &Path, progress: &Progress) -> Result<Curves> {
         let server = Server::start(Site::open(&self.site)?, 0)?;
         let mut curves = Vec::new();
         for (subject, files) in &subjects.0 {
-            progress("crawling subjects", curves.len(), subjects.0.len());
+            progress.step("crawling subjects", curves.len(), subjects.0.len())?;
             let mut by_strategy = vec![vec![0.0; self.max_pages]; self.strategies.len()];
             for drawn in self.draws.of(subject, files) {
                 let examples =
@@ -136,7 +123,8 @@ impl TopicStudy {
                     Error::in_file(out, format!("cannot be written to ({error})"))
                 })?;
                 let (start, runs) = (server.start_url(), self.strategies.clone());
-                let crawl = crawl_topic(start, runs, self.max_pages, &profile, scratch.path())?;
+                let crawl =
+                    crawl_topic(start, runs, self.max_pages, &profile, scratch.path(), progress)?;
                 let most = self.max_pages.min(files.len() - drawn.len()) * self.draws.draws;
                 for (run, curve) in by_strategy.iter_mut().enumerate() {
                     let mut wanted =
@@ -155,7 +143,7 @@ impl TopicStudy {
 }
 
 impl Study for TopicStudy {
-    fn perform(&self, out: &Path, report: &mut Draft, progress: Progress) -> Result<()> {
+    fn perform(&self, out: &Path, report: &mut Draft, progress: &Progress) -> Result<()> {
         let subjects = self.open_subjects()?;
         let curves = self.crawl(&subjects, out, progress)?;
         let names = Vec::from_iter(subjects.0.keys());

@@ -3,14 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use garimpo_base::{Error, Result, seed};
+use garimpo_learn::corpus::{self, saved};
+use garimpo_topic::{Example, documents};
 use percent_encoding::percent_decode_str;
 use rand::seq::IteratorRandom;
 
-use crate::corpus::{self, saved};
-use crate::error::{Error, Result};
 use crate::experiment::section::Section;
-use crate::seed;
-use crate::topic::{Example, documents};
 
 const MAX_DRAWS: usize = 1_000;
 

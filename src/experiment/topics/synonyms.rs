@@ -1,24 +1,23 @@
 //! The `[synonyms]` table of an experiment: whether a thesaurus ranks a subject's documents higher.
 
+use super::estimate::estimate;
+use crate::experiment::root::one_path;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use garimpo_base::{Progress, Result, seed};
+use garimpo_page::text::{Bag, Language, Thesaurus};
+use garimpo_report::{Estimate, Table};
+use garimpo_topic::{Example, Profile, weigh};
 use rand::seq::IteratorRandom;
 use rayon::prelude::*;
 use serde_json::json;
 
 use super::subjects::{Draws, Subjects, example};
-use super::{estimate, one_path};
-use crate::error::Result;
-use crate::experiment::file::Root;
+use crate::experiment::root::Root;
 use crate::experiment::run::short_name;
 use crate::experiment::section::Section;
 use crate::experiment::study::{Draft, Study};
-use crate::progress::Progress;
-use crate::report::{Estimate, Table};
-use crate::seed;
-use crate::text::{Bag, Language, Thesaurus};
-use crate::topic::{Example, Profile, weigh};
 
 pub struct SynonymStudy {
     /// Each folder of documents, with its thesaurus.
@@ -54,7 +53,7 @@ impl SynonymStudy {
         })
     }
 
-    fn measure(&self, folder: &Path, thesaurus: &Path, progress: Progress) -> Result<Vec<Row>> {
+    fn measure(&self, folder: &Path, thesaurus: &Path, progress: &Progress) -> Result<Vec<Row>> {
         let subjects = Subjects::read(folder, &self.draws)?;
         let all = BTreeSet::from_iter(subjects.0.values().flatten());
         let pool =
@@ -72,7 +71,7 @@ impl SynonymStudy {
         for length in [None].into_iter().chain(self.short_words.map(Some)) {
             let mut trials = Vec::new();
             for (done, (subject, files)) in subjects.0.iter().enumerate() {
-                progress("ranking subjects", done, subjects.0.len());
+                progress.step("ranking subjects", done, subjects.0.len())?;
                 for drawn in self.draws.of(subject, files) {
                     let examples = drawn.iter().map(|file| Ok(cut(example(file)?, length)));
                     let examples = examples.collect::<Result<Vec<_>>>()?;
@@ -116,7 +115,7 @@ fn average_precision(profile: &Profile, bags: &[Bag], labels: &[Option<bool>]) -
 }
 
 impl Study for SynonymStudy {
-    fn perform(&self, _: &Path, report: &mut Draft, progress: Progress) -> Result<()> {
+    fn perform(&self, _: &Path, report: &mut Draft, progress: &Progress) -> Result<()> {
         let mut rows = Vec::new();
         for (folder, thesaurus) in &self.collections {
             rows.extend(self.measure(folder, thesaurus, progress)?);

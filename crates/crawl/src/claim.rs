@@ -1,0 +1,44 @@
+//! Ties a store to one plan.
+
+use garimpo_base::Result;
+use serde_json::{Map, Value, json};
+
+use crate::scope::Bounds;
+use crate::{Goal, Plan, Store};
+
+pub(super) fn sites_of(plan: &Plan, goal: &Goal) -> Result<Vec<Bounds>> {
+    goal.check(plan)?;
+    if goal.is_topic() {
+        Ok(vec![plan.scope.web(&plan.starts)?])
+    } else {
+        plan.scope.sites(&plan.starts)
+    }
+}
+
+/// Ties the store to this crawl. Limits and politeness are left out, so that a resumed crawl may change them.
+pub fn claim(store: &Store, plan: &Plan, goal: &Goal) -> Result<()> {
+    settings_of(plan, goal)?.iter().try_for_each(|(name, value)| match value {
+        Value::Object(_) => store.claim(name, value),
+        _ => store.set(name, value),
+    })
+}
+
+/// What the store keeps of a plan. The objects make the crawl this crawl; the lists come last.
+pub(super) fn settings_of(plan: &Plan, goal: &Goal) -> Result<Map<String, Value>> {
+    let starts: std::collections::BTreeSet<_> = plan.starts.iter().collect();
+    let (goal_kind, goal_digest) = goal.identity();
+    let crawl = json!({
+        "start_urls": starts,
+        goal_kind: goal_digest,
+        "strategy": plan.runs[0].name,
+        "scope": plan.scope,
+        "render": plan.fetch.render,
+    });
+    let mut settings = Map::from_iter([("crawl".to_owned(), crawl)]);
+    settings.extend(plan.runs.iter().map(|run| (format!("run {}", run.name), json!(run))));
+    let sites: Vec<_> = sites_of(plan, goal)?.into_iter().map(|bounds| bounds.name).collect();
+    let lists =
+        [("starts", json!(plan.starts)), ("sites", json!(sites)), ("runs", json!(plan.runs))];
+    settings.extend(lists.map(|(name, list)| (name.to_owned(), list)));
+    Ok(settings)
+}

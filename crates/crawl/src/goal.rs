@@ -1,0 +1,90 @@
+//! What a crawl looks for.
+
+use std::sync::Arc;
+
+use garimpo_base::{Error, Result};
+use garimpo_learn::features::Task;
+use garimpo_learn::model::Model;
+use garimpo_page::{Layout, Page};
+use garimpo_topic::Profile;
+
+use super::reading::Reading;
+use super::steering::Maker;
+use super::{Plan, Reach, StrategyName};
+
+#[derive(Clone)]
+pub enum Goal {
+    /// Each site is crawled by itself.
+    Entities(Arc<Model>),
+    /// The same, where the strategy `custom` is a program's own.
+    Steered(Arc<Model>, Maker),
+    /// All sites share one frontier.
+    Topic(Arc<Profile>),
+}
+
+impl Goal {
+    pub fn model(&self) -> Option<&Arc<Model>> {
+        match self {
+            Self::Entities(model) | Self::Steered(model, _) => Some(model),
+            Self::Topic(_) => None,
+        }
+    }
+
+    pub fn is_topic(&self) -> bool {
+        self.model().is_none()
+    }
+
+    pub(crate) fn read(&self, page: &Page) -> Reading {
+        let layout = Layout::of(page);
+        match self {
+            Self::Entities(model) | Self::Steered(model, _) => {
+                Reading::of(page, &layout, model.laid_out_probability(page, &layout), None)
+            }
+            Self::Topic(profile) => {
+                let topic = profile.read(page, &layout);
+                Reading::of(page, &layout, topic.similarity, Some(topic))
+            }
+        }
+    }
+
+    /// The name and value by which a stored crawl knows its goal.
+    pub(super) fn identity(&self) -> (&'static str, String) {
+        match self {
+            Self::Entities(model) | Self::Steered(model, _) => ("model", model.digest()),
+            Self::Topic(profile) => ("topic", profile.digest()),
+        }
+    }
+
+    /// Refuses a plan that cannot serve this goal.
+    pub fn check(&self, plan: &Plan) -> Result<()> {
+        if let Some(model) = self.model() {
+            model.require(Task::Page)?;
+            if plan.scope.reach == Reach::Web {
+                return Err(Error::input("--scope web needs --like; choose site, host or path"));
+            }
+        }
+        let mut parts = plan.runs.iter().flat_map(|run| &run.without);
+        if let Some(part) = parts.find(|part| !part.serves(self.is_topic())) {
+            let method = if self.is_topic() { "adaptive" } else { "topic" };
+            return Err(Error::input(format!(
+                "{part} is a part of the strategy {method} only; leave it out"
+            )));
+        }
+        for strategy in plan.runs.iter().map(|run| run.strategy) {
+            let problem = match strategy {
+                StrategyName::Adaptive | StrategyName::Andaluz if self.is_topic() => {
+                    "looks for entities; with --like, choose topic, soares, bfs or random"
+                }
+                StrategyName::Topic | StrategyName::Soares if !self.is_topic() => {
+                    "follows a topic; give example documents with --like"
+                }
+                StrategyName::Custom if !matches!(self, Self::Steered(..)) => {
+                    "is for programs that bring their own through the library; choose another"
+                }
+                _ => continue,
+            };
+            return Err(Error::input(format!("the strategy {strategy} {problem}")));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,98 @@
+//! What one run knows of one site: its links, and the pages read so far.
+
+use garimpo_base::hash::hash;
+use rustc_hash::FxHashMap;
+use url::Url;
+
+use super::address;
+
+pub type LinkId = usize;
+pub type PageId = usize;
+pub type PatternId = usize;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum State {
+    Waiting,
+    /// Set aside by a guard, for this reason. It is judged again when nothing else is left.
+    Held(&'static str),
+    Taken,
+}
+
+#[derive(Debug)]
+pub struct Link {
+    pub url: Url,
+    /// As on the page where it was first seen.
+    pub anchor: Box<str>,
+    pub source: Option<PageId>,
+    pub depth: u32,
+    pub pattern: PatternId,
+    pub is_pager: bool,
+    pub state: State,
+    pub attempts: u32,
+    /// The link whose request was redirected here.
+    pub redirected_from: Option<LinkId>,
+    pub page: Option<PageId>,
+}
+
+#[derive(Debug)]
+pub struct Visited {
+    pub link: LinkId,
+    /// Its row in the store.
+    pub step: i64,
+    /// The first page that showed the same thing; itself, unless it is a copy.
+    pub original: PageId,
+    /// The detector's verdict as it stands now, which later pages may revise.
+    pub probability: f64,
+    pub is_entity: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Graph {
+    pub links: Vec<Link>,
+    pub pages: Vec<Visited>,
+    pub patterns: Vec<String>,
+    link_ids: FxHashMap<u64, LinkId>,
+    pattern_ids: FxHashMap<u64, PatternId>,
+}
+
+impl Graph {
+    pub fn find(&self, url: &Url) -> Option<LinkId> {
+        self.link_ids.get(&hash(url.as_str())).copied()
+    }
+
+    /// Adds a waiting link whose URL is not yet known.
+    pub fn add(&mut self, url: Url, source: Option<PageId>, depth: u32) -> LinkId {
+        let text = address::pattern(&url);
+        let pattern = *self.pattern_ids.entry(hash(&text)).or_insert_with(|| {
+            self.patterns.push(text);
+            self.patterns.len() - 1
+        });
+        self.link_ids.insert(hash(url.as_str()), self.links.len());
+        self.links.push(Link {
+            url,
+            anchor: "".into(),
+            source,
+            depth,
+            pattern,
+            is_pager: false,
+            state: State::Waiting,
+            attempts: 0,
+            redirected_from: None,
+            page: None,
+        });
+        self.links.len() - 1
+    }
+
+    pub fn link_of(&self, page: PageId) -> &Link {
+        &self.links[self.pages[page].link]
+    }
+
+    pub fn is_new_entity(&self, page: PageId) -> bool {
+        self.pages[page].is_entity && self.pages[page].original == page
+    }
+
+    /// The link itself, then each one that redirected to it, back to the one that was chosen.
+    pub fn redirect_chain(&self, link: LinkId) -> impl Iterator<Item = LinkId> {
+        std::iter::successors(Some(link), |&later| self.links[later].redirected_from)
+    }
+}

@@ -1,0 +1,123 @@
+//! One visit's steps on one site, arranged to tell what became of a URL.
+
+use garimpo_base::Result;
+use garimpo_base::hash::StableHash;
+use garimpo_page::Page;
+use rustc_hash::FxHashMap;
+use url::Url;
+
+use crate::memory::Gist;
+use crate::reading::LEAST_FOR_GIST;
+use crate::request::MAX_REDIRECTS;
+use crate::step::Step;
+use crate::{Store, entity_id};
+
+pub enum Answer<'a> {
+    /// From that URL, however it is spelt.
+    Page(&'a Step),
+    /// The page at the end of its redirects.
+    Elsewhere(&'a Step),
+    /// 404 or 410.
+    Missing(&'a Step),
+    Failed,
+    Unasked,
+}
+
+pub struct Answers<'a> {
+    store: &'a Store,
+    site: &'a str,
+    /// The steps that gave a page, in order, each with the id of its URL.
+    pub pages: Vec<(&'a Step, String)>,
+    by_url: FxHashMap<&'a Url, &'a Step>,
+    by_id: FxHashMap<String, &'a Step>,
+    /// The pages of each entity that the detector, or a person, has accepted; the main one first.
+    groups: FxHashMap<&'a str, Vec<&'a Step>>,
+    /// A page that was read, and the later request for it that tested whether the site was still up.
+    control: Option<(&'a Step, &'a Step)>,
+}
+
+impl<'a> Answers<'a> {
+    pub fn new(store: &'a Store, site: &'a str, steps: &'a [Step]) -> Self {
+        let (pages, by_url, by_id, groups) = Default::default();
+        let mut answers = Self { store, site, pages, by_url, by_id, groups, control: None };
+        steps.iter().for_each(|step| answers.add(step));
+        answers
+    }
+
+    fn add(&mut self, step: &'a Step) {
+        let url = &step.request.url;
+        if let Some(&first) = self.by_url.get(url).filter(|first| first.probability.is_some()) {
+            self.control = Some((first, step));
+            return;
+        }
+        self.by_url.insert(url, step);
+        if step.probability.is_some() {
+            let id = entity_id(self.site, url);
+            self.by_id.entry(id.clone()).or_insert(step);
+            self.pages.push((step, id));
+        }
+        if let Some(verdict) = &step.verdict {
+            let group = self.groups.entry(&verdict.entity).or_default();
+            group.insert(if verdict.is_main { 0 } else { group.len() }, step);
+        }
+    }
+
+    pub fn to(&self, url: &Url) -> Answer<'a> {
+        let id = entity_id(self.site, url);
+        let Some(mut step) = self.by_url.get(url).or(self.by_id.get(&id)).copied() else {
+            return Answer::Unasked;
+        };
+        for _ in 0..=MAX_REDIRECTS {
+            match step.redirect.as_ref().and_then(|to| self.by_url.get(to)) {
+                Some(next) => step = next,
+                None => break,
+            }
+        }
+        match (step.probability, step.status) {
+            (Some(_), _) if entity_id(self.site, &step.request.url) == id => Answer::Page(step),
+            (Some(_), _) => Answer::Elsewhere(step),
+            (None, Some(404 | 410)) => Answer::Missing(step),
+            _ => Answer::Failed,
+        }
+    }
+
+    /// The pages that show the same entity as this one, main page first; itself, if it shows none.
+    pub fn group_of(&self, step: &'a Step) -> Vec<&'a Step> {
+        let group = step.verdict.as_ref().and_then(|verdict| self.groups.get(&*verdict.entity));
+        group.map_or_else(|| vec![step], |group| group.clone())
+    }
+
+    /// The main page of each accepted entity, in order.
+    pub fn accepted(&self) -> impl Iterator<Item = &'a Step> {
+        let steps = self.pages.iter().map(|(step, _)| *step);
+        steps.filter(|step| step.verdict.as_ref().is_some_and(|verdict| verdict.is_main))
+    }
+
+    pub fn gist(&self, step: &Step) -> Result<Gist> {
+        self.store.gist(step)
+    }
+
+    /// The same from visit to visit while a page offers the same thing, or scores next to nothing.
+    pub fn stamp(&self, step: &Step) -> Result<u64> {
+        if step.probability < Some(LEAST_FOR_GIST) {
+            return Ok(0);
+        }
+        let fields = self.gist(step)?.fields;
+        let stamp = StableHash::default()
+            .optional(fields.title.as_deref(), StableHash::text)
+            .optional(fields.price.map(f64::to_bits), StableHash::number)
+            .optional(fields.reference.as_deref(), StableHash::text)
+            .optional(fields.sku.as_deref(), StableHash::text);
+        Ok(stamp.value())
+    }
+
+    pub fn page(&self, step: &Step) -> Result<Option<Page>> {
+        self.store.page(step)
+    }
+
+    /// Whether the site stopped showing a page that it had shown earlier in this visit.
+    pub fn failed_control(&self) -> Result<bool> {
+        let Some((first, again)) = self.control else { return Ok(false) };
+        Ok(again.probability.is_none() || self.gist(again)?.has_lost(&self.gist(first)?, false))
+    }
+}

@@ -1,0 +1,67 @@
+//! One engine crawls for every strategy, live or replayed.
+//!
+//! [`crawl`] runs a [`Plan`] for a [`Goal`] in a folder, whose SQLite file, the [`Store`], is the crawl's
+//! only truth. A [`Strategy`] is told of each page and picks the next link. It does no I/O, so resuming
+//! is only replaying the stored responses. [`history`] compares visits, and [`measures`] compares
+//! strategies.
+//!
+//! Programs should depend on the `garimpo` crate, whose API is stable. This one's is not.
+
+mod address;
+mod claim;
+mod coverage;
+pub mod documents;
+mod engine;
+mod goal;
+mod graph;
+mod guard;
+mod halt;
+pub mod history;
+pub mod measures;
+pub mod memory;
+mod method;
+mod odds;
+mod outcome;
+mod output;
+mod penalties;
+mod plan;
+mod reading;
+mod recorder;
+pub mod repeated;
+mod request;
+mod sample;
+mod scope;
+mod site;
+mod sitemaps;
+mod sources;
+mod spread;
+mod start;
+mod steering;
+mod step;
+mod store;
+mod stored;
+mod strategy;
+mod summary;
+mod truth;
+mod verdict;
+
+pub use address::pattern as url_pattern;
+pub use claim::claim;
+pub use engine::run;
+pub use goal::Goal;
+pub use graph::Graph;
+pub use halt::Halt;
+pub use method::{Detector, Part, StrategyName};
+pub use output::{EntitySink, Overview, rounded, write_files, write_warc};
+pub use penalties::Penalties;
+pub use plan::{Limits, Plan, Run};
+pub use scope::{Reach, Scope};
+pub use sources::Sources;
+pub use start::crawl;
+pub use steering::{Event, Strategy};
+pub use step::Step;
+pub use store::{Mark, Store};
+pub use stored::Crawl;
+pub use summary::{PatternYield, SiteSummary, Stop};
+pub use truth::Truth;
+pub use verdict::{Layouts, Skeleton, entity_id};

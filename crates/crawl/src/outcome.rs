@@ -1,0 +1,124 @@
+//! What came back for a request, and what that means to the crawl.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use garimpo_fetch as fetch;
+use garimpo_fetch::sitemap::{self, Sitemap};
+use garimpo_fetch::{Failure, Response};
+use garimpo_page::{Page, Refusal};
+use url::Url;
+
+use super::Goal;
+use super::reading::Reading;
+use crate::request::{Kind, Request};
+
+const MAX_LINKS: usize = 50_000;
+
+/// What the store keeps of one request.
+#[derive(Debug)]
+pub struct Recording {
+    pub at: SystemTime,
+    pub answer: Result<Response, Failure>,
+    /// The page as the browser had it after each step; empty if it was not rendered.
+    pub snapshots: Vec<String>,
+    /// The server answered 304, and `answer` is what it gave an earlier visit.
+    pub is_revalidated: bool,
+}
+
+#[derive(Debug, Clone)]
+pub enum Outcome {
+    Page {
+        reading: Arc<Reading>,
+        script_steps: usize,
+        needs_scripts: bool,
+    },
+    Sitemap(Arc<Sitemap>),
+    Redirect {
+        to: Url,
+        sets_cookie: bool,
+    },
+    Failed {
+        reason: String,
+        message: String,
+        is_transient: bool,
+        is_outage: bool,
+    },
+    /// Refused before anything was sent, as by robots.txt.
+    Unsent(Failure),
+}
+
+impl Outcome {
+    pub fn of(request: &Request, recording: &Recording, goal: &Goal) -> Self {
+        let response = match &recording.answer {
+            Ok(response) => response,
+            Err(failure) if !failure.was_requested() => return Self::Unsent(failure.clone()),
+            Err(failure) => {
+                let (reason, message) = (failure.reason().to_owned(), failure.to_string());
+                let is_transient = failure.is_transient();
+                return Self::Failed { reason, message, is_transient, is_outage: is_transient };
+            }
+        };
+        if let Some(to) = response.redirect(&request.url) {
+            Self::Redirect { to, sets_cookie: response.header("set-cookie").is_some() }
+        } else if !(200..300).contains(&response.status) {
+            Self::Failed {
+                reason: format!("http_{}", response.status),
+                message: format!("HTTP status {}", response.status),
+                is_transient: response.is_transient(),
+                // A 500 is one broken page; these speak of the whole server.
+                is_outage: matches!(response.status, 429 | 502..=504),
+            }
+        } else if request.kind == Kind::Sitemap {
+            Self::Sitemap(Arc::new(sitemap::parse(&response.body, &request.url)))
+        } else if !response.is_html() {
+            Self::refused("not_html", "the response is not HTML".to_owned())
+        } else {
+            // One page that trips the parser must not end a night's crawl, and every resumption of it.
+            let read =
+                AssertUnwindSafe(|| Self::read(&request.url, response, &recording.snapshots, goal));
+            catch_unwind(read).unwrap_or_else(|_| {
+                Self::refused("unreadable", "the page cannot be read".to_owned())
+            })
+        }
+    }
+
+    fn read(url: &Url, response: &Response, snapshots: &[String], goal: &Goal) -> Self {
+        let mut rendered = snapshots.iter().map(|html| Page::parse(html.as_bytes(), Some(url)));
+        let page = match rendered.next().unwrap_or_else(|| response.page(url)) {
+            Ok(page) if page.links.len() > MAX_LINKS => {
+                return Self::refused(
+                    "too_many_links",
+                    format!("the page has over {MAX_LINKS} links"),
+                );
+            }
+            Ok(page) => page,
+            Err(refusal) => {
+                let reason = match refusal {
+                    Refusal::TooDeep => "too_deep",
+                    Refusal::Binary => "not_html",
+                    _ => "too_large",
+                };
+                return Self::refused(reason, format!("the page {refusal}"));
+            }
+        };
+        let mut reading = goal.read(&page);
+        rendered.flatten().for_each(|later| reading.extend(goal.read(&later)));
+        Self::Page {
+            reading: Arc::new(reading),
+            script_steps: snapshots.len().saturating_sub(1),
+            needs_scripts: snapshots.is_empty() && fetch::needs_scripts(&page, &response.body),
+        }
+    }
+
+    fn refused(reason: &str, message: String) -> Self {
+        Self::Failed { reason: reason.to_owned(), message, is_transient: false, is_outage: false }
+    }
+}
+
+impl Recording {
+    pub fn now(answer: Result<Response, Failure>) -> Self {
+        Self { at: SystemTime::now(), answer, snapshots: Vec::new(), is_revalidated: false }
+    }
+}

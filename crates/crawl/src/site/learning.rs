@@ -1,0 +1,185 @@
+//! What an outcome adds to all that is known of the site.
+
+use garimpo_base::hash::hash;
+use tracing::{debug, trace};
+use url::Url;
+
+use super::{SiteCrawl, count};
+use crate::graph::{LinkId, PageId, State};
+use crate::outcome::Outcome;
+use crate::reading::Reading;
+use crate::request::{Kind, MAX_ATTEMPTS, MAX_REDIRECTS, Request};
+use crate::steering::Event;
+
+const MAX_LINKS: usize = 2_000_000;
+
+impl SiteCrawl {
+    /// Takes in the outcome of a request, which is row `step` of the store.
+    pub fn record(&mut self, request: &Request, step: i64, outcome: &Outcome) {
+        if request.kind == Kind::Sitemap {
+            for url in self.sitemaps.record(request, outcome, &self.bounds) {
+                if let Some((link, true)) = self.admit(url, None, 1) {
+                    self.leads.note_sitemap_link(&self.graph, link);
+                    self.strategy.observe(&self.graph, &Event::Offer(link));
+                }
+            }
+            return;
+        }
+        let known = self.graph.find(&request.url);
+        let link =
+            known.unwrap_or_else(|| self.graph.add(request.url.clone(), None, request.depth));
+        (self.graph.links[link].state, self.graph.links[link].attempts) =
+            (State::Taken, request.attempt + 1);
+        if let Outcome::Unsent(failure) = outcome {
+            self.graph.links[link].attempts = request.attempt;
+            self.urgent.retain(|(waiting, _)| *waiting != link);
+            self.tally.last_problem = Some(format!("{}: {failure}", request.url));
+            debug!(url = %request.url, reason = failure.reason(), "link skipped");
+            return count(&mut self.tally.drops, failure.reason());
+        }
+        self.tally.requests += 1;
+        if self.graph.links[link].page.is_some() {
+            // A control: its answer tells only whether the site is still up.
+            return;
+        }
+        self.tally.misses += usize::from(!self.leads.remembers(&request.url));
+        if request.attempt == 0 {
+            self.leads.note_request(&request.url);
+        }
+        let is_outage = matches!(outcome, Outcome::Failed { is_outage: true, .. });
+        self.tally.outage = if is_outage { self.tally.outage + 1 } else { 0 };
+        if let Some(spread) = &mut self.spread {
+            let steps =
+                if let Outcome::Page { script_steps, .. } = outcome { *script_steps } else { 0 };
+            spread.count(&request.url, 1 + steps, is_outage);
+        }
+        match outcome {
+            Outcome::Page { reading, script_steps, needs_scripts } => {
+                self.tally.script_steps += script_steps;
+                self.tally.needing_scripts += usize::from(*needs_scripts);
+                self.record_page(link, step, reading);
+            }
+            Outcome::Redirect { to, sets_cookie } => self.follow(link, to, *sets_cookie),
+            Outcome::Failed { reason, message, is_transient, .. } => {
+                count(&mut self.tally.failures, reason);
+                if *is_transient && request.attempt + 1 < MAX_ATTEMPTS {
+                    debug!(url = %request.url, reason, "will retry");
+                    self.urgent.push_back((link, request.attempt + 1));
+                } else {
+                    self.give_up(link, message);
+                }
+            }
+            Outcome::Sitemap(_) | Outcome::Unsent(_) => {}
+        }
+    }
+
+    fn record_page(&mut self, link: LinkId, step: i64, reading: &Reading) {
+        let (page, revised) = self.verdicts.add(&mut self.graph, link, step, reading);
+        debug!(url = %self.graph.links[link].url, reading.probability, is_new_entity = self.graph.is_new_entity(page), "page read");
+        if self.graph.is_new_entity(page) {
+            (self.tally.entities, self.tally.misses) = (self.tally.entities + 1, 0);
+            self.leads.note_entity(link);
+        }
+        if revised {
+            self.tally.entities = (0..=page).filter(|&page| self.graph.is_new_entity(page)).count();
+        }
+        let (depth, first_new) = (self.graph.links[link].depth + 1, self.graph.links.len());
+        let mut links = Vec::with_capacity(reading.sightings.len());
+        for sighting in &reading.sightings {
+            let Some((target, is_new)) = self.admit(&sighting.url, Some(page), depth) else {
+                continue;
+            };
+            if is_new {
+                self.graph.links[target].anchor = sighting.anchor.as_str().into();
+                self.graph.links[target].is_pager = sighting.is_pager;
+            }
+            links.push((target, sighting));
+        }
+        self.verdicts.note_links(link, &links);
+        self.leads.note_links(&self.graph, &links);
+        if let Some(guards) = &mut self.guards {
+            guards.learn(&self.graph, page, &reading.wording, &links);
+        }
+        let chosen = self.graph.redirect_chain(link).last().unwrap_or(link);
+        self.strategy.observe(&self.graph, &Event::Page { chosen, page, reading, links: &links });
+        for new in first_new..self.graph.links.len() {
+            self.strategy.observe(&self.graph, &Event::Offer(new));
+        }
+        if revised {
+            self.strategy.observe(&self.graph, &Event::Revision);
+        }
+    }
+
+    /// The link for a URL in scope, and whether it is new.
+    pub(super) fn admit(
+        &mut self,
+        url: &Url,
+        source: Option<PageId>,
+        depth: u32,
+    ) -> Option<(LinkId, bool)> {
+        if let Some(link) = self.graph.find(url) {
+            return Some((link, false));
+        }
+        if self.refused.contains(&hash(url.as_str())) {
+            return None;
+        }
+        let is_full = self.graph.links.len() >= MAX_LINKS;
+        let refusal = match self.bounds.refuses(url) {
+            // A start URL's redirect needs only to stay on the site.
+            Some("not_included" | "outside_path") if depth == 0 => None,
+            refusal => refusal.or(is_full.then_some("frontier_full")),
+        };
+        let Some(reason) = refusal else {
+            if let Some(spread) = &mut self.spread {
+                spread.add(url);
+            }
+            trace!(%url, depth, "link found");
+            return Some((self.graph.add(url.clone(), source, depth), true));
+        };
+        if self.refused.len() < MAX_LINKS {
+            self.refused.insert(hash(url.as_str()));
+        }
+        debug!(%url, reason, "link skipped");
+        count(&mut self.tally.drops, reason);
+        None
+    }
+
+    fn follow(&mut self, from: LinkId, to: &Url, sets_cookie: bool) {
+        let chain: Vec<LinkId> = self.graph.redirect_chain(from).collect();
+        if chain.len() > MAX_REDIRECTS {
+            count(&mut self.tally.failures, "too_many_redirects");
+            return self.give_up(from, "too many redirects");
+        }
+        if sets_cookie {
+            self.cookie_gates.extend(&chain);
+        }
+        let (source, depth) = (self.graph.links[from].source, self.graph.links[from].depth);
+        let Some((target, is_new)) = self.admit(to, source, depth) else {
+            return self.give_up(
+                from,
+                &format!("it redirects out of scope, to {to}; start there instead"),
+            );
+        };
+        let (anchor, is_pager) =
+            (self.graph.links[from].anchor.clone(), self.graph.links[from].is_pager);
+        let link = &mut self.graph.links[target];
+        if is_new {
+            (link.anchor, link.is_pager) = (anchor, is_pager);
+        }
+        if link.state != State::Taken && !chain.contains(&target) {
+            link.redirected_from = Some(from);
+        } else if link.attempts > 1 || link.page.is_some() || !self.cookie_gates.remove(&target) {
+            return self.give_up(from, "it redirects in a circle");
+        }
+        self.urgent.push_back((target, link.attempts));
+    }
+
+    fn give_up(&mut self, link: LinkId, why: &str) {
+        self.tally.last_problem = Some(format!("{}: {why}", self.graph.links[link].url));
+        let chosen = self.graph.redirect_chain(link).last().unwrap_or(link);
+        self.strategy.observe(&self.graph, &Event::Failure(chosen));
+        if let Some(guards) = &mut self.guards {
+            guards.learn_failure(&self.graph, chosen);
+        }
+    }
+}

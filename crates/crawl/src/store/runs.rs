@@ -1,0 +1,194 @@
+//! What each run requested, and what it made of it.
+
+use garimpo_base::Result;
+use rusqlite::{Connection, OptionalExtension, Row, params};
+use url::Url;
+
+use super::{Store, json_at, parsed_at, to_json};
+use crate::memory::Time;
+use crate::outcome::{Outcome, Recording};
+use crate::request::{Kind, Request};
+use crate::step::{Step, Verdict, overrule};
+use crate::{Run, SiteSummary};
+
+/// Where a step's response is.
+pub enum Source {
+    Stored(i64),
+    New(Recording),
+}
+
+impl Store {
+    /// Stores a step of `run`, and gives its row and its response's.
+    pub fn add_step(
+        &self,
+        run: &Run,
+        site: &str,
+        request: &Request,
+        source: &Source,
+        outcome: &Outcome,
+    ) -> Result<(i64, i64)> {
+        let (title, probability, problem) = match outcome {
+            Outcome::Page { reading, .. } => (
+                Some(&reading.title),
+                Some(run.page_score(&request.url, reading.probability)),
+                None,
+            ),
+            Outcome::Failed { reason, .. } => (None, None, Some(reason)),
+            _ => (None, None, None),
+        };
+        let (redirect, gist) = match outcome {
+            Outcome::Redirect { to, .. } => (Some(to.as_str()), None),
+            Outcome::Page { reading, .. } => (None, reading.gist.as_ref().map(to_json)),
+            _ => (None, None),
+        };
+        let insert = |db: &Connection, response: i64| {
+            let values = params![
+                run.name,
+                site,
+                response,
+                request.depth,
+                request.anchor,
+                request.source.as_ref().map(Url::as_str),
+                redirect,
+                title,
+                probability,
+                problem,
+                gist
+            ];
+            Ok((
+                db.prepare_cached(
+                    "INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                )?
+                .insert(values)?,
+                response,
+            ))
+        };
+        match source {
+            Source::Stored(response) => self.with(|db| insert(db, *response)),
+            Source::New(recording) => self.add_response(site, request, recording, insert),
+        }
+    }
+
+    /// A run's requests to a site, in order, with those for sitemaps.
+    pub fn steps(&self, run: &str, site: &str) -> Result<Vec<Step>> {
+        let sql = "SELECT s.id, response, kind, r.url, attempt, depth, anchor, status, title, s.probability, problem,
+                          entity, v.probability, is_main, l.is_entity, source, redirect, at, revalidated, bytes
+                   FROM steps s JOIN responses r ON r.id = response LEFT JOIN verdicts v ON v.step = s.id
+                   LEFT JOIN labels l ON l.url = r.url AND s.probability IS NOT NULL
+                   WHERE run = ? AND s.site = ? ORDER BY s.id";
+        let step = |row: &Row| {
+            let id = row.get(0)?;
+            let verdict = match row.get(11)? {
+                Some(entity) => Some(Verdict {
+                    step: id,
+                    entity,
+                    probability: row.get(12)?,
+                    is_main: row.get(13)?,
+                }),
+                None => None,
+            };
+            let (kind, url) = (parsed_at(row, 2)?, parsed_at(row, 3)?);
+            Ok(Step {
+                id,
+                response: row.get(1)?,
+                request: Request {
+                    kind,
+                    url,
+                    attempt: row.get(4)?,
+                    depth: row.get(5)?,
+                    anchor: row.get(6)?,
+                    source: url_at(row, 15)?,
+                },
+                redirect: url_at(row, 16)?,
+                at: Time(row.get(17)?),
+                is_revalidated: row.get(18)?,
+                bytes: row.get::<_, i64>(19)? as usize,
+                status: row.get(7)?,
+                title: row.get(8)?,
+                probability: row.get(9)?,
+                problem: row.get(10)?,
+                detected: verdict.clone(),
+                verdict,
+                label: row.get(14)?,
+            })
+        };
+        let mut steps: Vec<Step> =
+            self.with(|db| db.prepare_cached(sql)?.query_map([run, site], step)?.collect())?;
+        if steps.iter().any(|step| step.label.is_some()) {
+            overrule(site, &mut steps);
+        }
+        Ok(steps)
+    }
+
+    /// A run's page requests to a site, in order.
+    pub fn page_steps(&self, run: &str, site: &str) -> Result<Vec<Step>> {
+        let mut steps = self.steps(run, site)?;
+        steps.retain(|step| step.request.kind == Kind::Page);
+        Ok(steps)
+    }
+
+    /// A run's page requests over all sites.
+    pub fn requests_of(&self, run: &str) -> Result<usize> {
+        let sql = "SELECT count(*) FROM steps JOIN responses r ON r.id = response WHERE run = ? AND kind = 'page'";
+        self.with(|db| db.query_row(sql, [run], |row| row.get::<_, u32>(0)))
+            .map(|count| count as usize)
+    }
+
+    pub fn summary(&self, run: &str, site: &str) -> Result<Option<SiteSummary>> {
+        let sql = "SELECT summary FROM summaries WHERE run = ? AND site = ?";
+        self.with(|db| {
+            db.prepare_cached(sql)?.query_row([run, site], |row| json_at(row, 0)).optional()
+        })
+    }
+
+    /// The name of the crawl's own run, and its sites in order of name.
+    pub fn main_run(&self) -> Result<(String, Vec<String>)> {
+        self.with(|db| {
+            let sql = "SELECT value ->> 'strategy' FROM settings WHERE name = 'crawl'";
+            let run: String = db.query_row(sql, [], |row| row.get(0))?;
+            let mut sites =
+                db.prepare("SELECT DISTINCT site FROM steps WHERE run = ? ORDER BY site")?;
+            let sites =
+                sites.query_map([&run], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?;
+            Ok((run, sites))
+        })
+    }
+
+    /// The steps of the crawl's own run that gave a page, by site and then in order.
+    pub fn pages_read(&self) -> Result<Vec<Step>> {
+        let ((run, sites), mut steps) = (self.main_run()?, Vec::new());
+        for site in sites {
+            steps.extend(self.page_steps(&run, &site)?);
+        }
+        steps.retain(|step| step.probability.is_some());
+        Ok(steps)
+    }
+
+    /// Replaces a run's results on a site.
+    pub fn finish(&self, summary: &SiteSummary, verdicts: &[Verdict]) -> Result<()> {
+        self.with(|db| {
+            let transaction = db.transaction()?;
+            let sql = "DELETE FROM verdicts WHERE step IN (SELECT id FROM steps WHERE run = ? AND site = ?)";
+            transaction.execute(sql, [&summary.run, &summary.site])?;
+            for Verdict { step, entity, probability, is_main } in verdicts {
+                let mut insert = transaction.prepare_cached("INSERT INTO verdicts VALUES (?, ?, ?, ?)")?;
+                insert.execute(params![step, entity, probability, is_main])?;
+            }
+            put_summary(&transaction, summary)?;
+            transaction.commit()
+        })
+    }
+
+    pub fn keep_summary(&self, summary: &SiteSummary) -> Result<()> {
+        self.with(|db| put_summary(db, summary))
+    }
+}
+
+fn url_at(row: &Row, column: usize) -> rusqlite::Result<Option<Url>> {
+    row.get_ref(column)?.as_str_or_null()?.map(|_| parsed_at(row, column)).transpose()
+}
+
+fn put_summary(db: &Connection, summary: &SiteSummary) -> rusqlite::Result<()> {
+    let values = params![summary.run, summary.site, to_json(summary)];
+    db.execute("INSERT OR REPLACE INTO summaries VALUES (?, ?, ?)", values).map(drop)
+}

@@ -1,0 +1,113 @@
+//! What the store carries from one visit to the next.
+
+use std::sync::atomic::Ordering;
+
+use garimpo_base::Result;
+use garimpo_fetch::Validators;
+use garimpo_page::Layout;
+use rusqlite::{OptionalExtension, params};
+use serde_json::{Map, Value};
+
+use super::{Store, failed, json_at, to_json};
+use crate::memory::{Gist, Past};
+use crate::request::Request;
+use crate::step::Step;
+
+const COMPRESSION_LEVEL: i32 = 3;
+
+/// All that changes in the store when a visit begins, or its plan is replaced.
+pub struct Turnover {
+    pub visit: u32,
+    /// They hold `sites`, whose responses are kept.
+    pub settings: Map<String, Value>,
+    /// By site, as [`Store::pack_past`] gives them.
+    pub pasts: Vec<(String, Vec<u8>)>,
+    /// The earliest visits whose responses, and whose records of a removed site, are kept.
+    pub oldest_response: u32,
+    pub oldest_past: u32,
+}
+
+impl Store {
+    pub(super) fn visit(&self) -> u32 {
+        self.visit.load(Ordering::Relaxed)
+    }
+
+    pub fn past(&self, site: &str) -> Result<Past> {
+        let sql = "SELECT past FROM history WHERE site = ?";
+        let packed: Option<Vec<u8>> =
+            self.with(|db| db.prepare_cached(sql)?.query_row([site], |row| row.get(0)).optional())?;
+        let Some(packed) = packed else { return Ok(Past::default()) };
+        let unpack = || -> std::io::Result<Past> {
+            Ok(serde_json::from_slice(&zstd::decode_all(&*packed)?)?)
+        };
+        unpack().map_err(|error| failed(&self.folder, error))
+    }
+
+    pub fn pack_past(&self, past: &Past) -> Result<Vec<u8>> {
+        zstd::bulk::compress(to_json(past).as_bytes(), COMPRESSION_LEVEL)
+            .map_err(|error| failed(&self.folder, error))
+    }
+
+    /// It is stored only for pages that looked like entities; any other is read again.
+    pub fn gist(&self, step: &Step) -> Result<Gist> {
+        let sql = "SELECT gist FROM steps WHERE id = ? AND gist IS NOT NULL";
+        let stored = self.with(|db| {
+            db.prepare_cached(sql)?.query_row([step.id], |row| json_at(row, 0)).optional()
+        })?;
+        if let Some(gist) = stored {
+            return Ok(gist);
+        }
+        Ok(self.page(step)?.map(|page| Gist::of(&page, &Layout::of(&page))).unwrap_or_default())
+    }
+
+    /// The response that an earlier visit had for this request, if the server can vouch for it.
+    pub fn earlier_response(
+        &self,
+        site: &str,
+        request: &Request,
+    ) -> Result<Option<(i64, Validators)>> {
+        if self.visit() == 1 {
+            return Ok(None);
+        }
+        let sql = "SELECT id, headers FROM responses WHERE site = ? AND kind = ? AND url = ? AND visit < ?
+                   ORDER BY id DESC";
+        let key = params![site, request.kind.name(), request.url.as_str(), self.visit()];
+        self.with(|db| {
+            let read = |row: &rusqlite::Row| {
+                Ok((row.get(0)?, Validators::of(&json_at::<Vec<_>>(row, 1)?)))
+            };
+            db.prepare_cached(sql)?.query_row(key, read).optional()
+        })
+    }
+
+    /// One transaction, so that a visit has either begun or not.
+    pub fn turn_over(&self, turnover: &Turnover) -> Result<()> {
+        let Turnover { visit, settings, pasts, oldest_response, oldest_past } = turnover;
+        self.with(|db| {
+            let transaction = db.transaction()?;
+            transaction.execute_batch(
+                "DELETE FROM verdicts; DELETE FROM steps; DELETE FROM summaries;
+                 DELETE FROM settings WHERE name LIKE 'run %'",
+            )?;
+            for (name, value) in settings {
+                let sql = "INSERT OR REPLACE INTO settings VALUES (?, ?)";
+                transaction.execute(sql, params![name, to_json(value)])?;
+            }
+            for (site, past) in pasts {
+                let sql = "INSERT OR REPLACE INTO history VALUES (?, ?, ?)";
+                transaction.execute(sql, params![site, visit, past])?;
+            }
+            transaction.execute("DELETE FROM history WHERE visit < ?", [oldest_past])?;
+            transaction.execute(
+                r#"DELETE FROM responses
+                   WHERE site NOT IN (SELECT value FROM json_each(?1)) OR visit < ?2 OR visit < ?3 AND (
+                       kind = 'robots' OR status IS NOT 200
+                       OR headers NOT LIKE '%["etag",%' AND headers NOT LIKE '%["last-modified",%')"#,
+                params![to_json(&settings["sites"]), oldest_response, visit],
+            )?;
+            transaction.commit()
+        })?;
+        self.visit.store(*visit, Ordering::Relaxed);
+        Ok(())
+    }
+}

@@ -1,0 +1,148 @@
+//! How relevant each fetched page is, and what that says of each term. Nobody labels anything:
+//! the examples judge the pages, and the pages then judge the words.
+
+use std::sync::Arc;
+
+use garimpo_page::text::{Bag, Frequencies, Term, Vector};
+use garimpo_topic::{Profile, weigh};
+use rustc_hash::FxHashMap;
+
+/// A page is its heaviest terms. The rest are passing mentions.
+const TERMS_A_PAGE: usize = 400;
+/// The first pages are weighed again at each revision, since IDF was a guess when they came.
+const EARLY_PAGES: usize = 40;
+/// The page at this rank, and all above it, have relevance 1.
+const FULLY_RELEVANT: f32 = 0.9;
+/// The best of pages that are all off the topic must not pass for relevant.
+const LEAST_FULL_MATCH: f32 = 0.15;
+/// The pull of the best pages, and the push of the worst, against 1 for the examples.
+const FEEDBACK: f32 = 4.0;
+/// Feedback is weak until it rests on many more pages than this.
+const FEEDBACK_DOUBT: f32 = 5.0;
+const EXAMPLE_RELEVANCE: f32 = 1.5;
+/// A term's promise counts for half when its weights in the pages sum to this.
+const TERM_DOUBT: f32 = 0.3;
+
+#[derive(Default)]
+struct Word {
+    /// In the topic as feedback has left it.
+    weight: f32,
+    /// Its weights in the pages, and those times each page's relevance.
+    mass: f32,
+    relevant_mass: f32,
+}
+
+pub struct Relevance {
+    profile: Arc<Profile>,
+    has_feedback: bool,
+    frequencies: Frequencies,
+    early: Vec<Bag>,
+    pages: Vec<Vector>,
+    words: FxHashMap<Term, Word>,
+    /// The match with the topic at which a page is fully relevant.
+    scale: f32,
+    /// By page, from 0 to 1.
+    pub of_page: Vec<f32>,
+    pub mean: f32,
+}
+
+impl Relevance {
+    pub fn new(profile: Arc<Profile>, has_feedback: bool) -> Self {
+        Self {
+            frequencies: profile.frequencies(),
+            profile,
+            has_feedback,
+            early: Vec::new(),
+            pages: Vec::new(),
+            words: FxHashMap::default(),
+            scale: 1.0,
+            of_page: Vec::new(),
+            mean: 0.0,
+        }
+    }
+
+    /// Judges the next page by the topic as it stands.
+    pub fn add(&mut self, bag: &Bag) {
+        self.frequencies.add(bag);
+        if self.early.len() < EARLY_PAGES {
+            self.early.push(bag.clone());
+        }
+        let page = heaviest(bag, &self.frequencies);
+        let relevance = (self.matching(&page) / self.scale).clamp(0.0, 1.0);
+        credit(&mut self.words, &page, relevance);
+        self.pages.push(page);
+        self.of_page.push(relevance);
+    }
+
+    /// Judges all pages again. It starts from the examples each time, so errors cannot build on
+    /// one another and carry the crawl off its topic.
+    pub fn revise(&mut self) {
+        for (page, bag) in self.pages.iter_mut().zip(&self.early) {
+            *page = heaviest(bag, &self.frequencies);
+        }
+        self.words.clear();
+        for (term, weight) in self.profile.vector(&self.frequencies).iter() {
+            self.words.entry(term).or_default().weight = weight;
+        }
+        self.judge(&vec![0.0; self.pages.len()]);
+        if self.has_feedback {
+            let pulls = pulls(&self.of_page);
+            for (page, pull) in self.pages.iter().zip(&pulls) {
+                for (term, weight) in page.iter() {
+                    self.words.entry(term).or_default().weight += pull * weight;
+                }
+            }
+            self.judge(&pulls);
+        }
+        for bag in &self.profile.bags {
+            credit(&mut self.words, &weigh(bag, &self.frequencies), EXAMPLE_RELEVANCE);
+        }
+        for (page, relevance) in self.pages.iter().zip(&self.of_page) {
+            credit(&mut self.words, page, *relevance);
+        }
+    }
+
+    /// `pulls` is what each page has added to the topic, and may not count in its own favour.
+    fn judge(&mut self, pulls: &[f32]) {
+        let matches = self.pages.iter().zip(pulls).map(|(page, pull)| self.matching(page) - pull);
+        let matches: Vec<f32> = matches.collect();
+        let rank = ((matches.len() - 1) as f32 * FULLY_RELEVANT).round() as usize;
+        self.scale =
+            matches.clone().select_nth_unstable_by(rank, f32::total_cmp).1.max(LEAST_FULL_MATCH);
+        self.of_page = matches.iter().map(|each| (each / self.scale).clamp(0.0, 1.0)).collect();
+        self.mean = self.of_page.iter().sum::<f32>() / matches.len() as f32;
+    }
+
+    fn matching(&self, page: &Vector) -> f32 {
+        page.iter().filter_map(|(term, weight)| Some(self.words.get(&term)?.weight * weight)).sum()
+    }
+
+    /// A term's weight in the topic, on the scale of relevance, and its promise: how much more
+    /// relevant than others the pages that use it are.
+    pub fn of_term(&self, term: Term) -> (f32, f32) {
+        self.words.get(&term).map_or((0.0, 0.0), |word| {
+            let surplus = word.relevant_mass - self.mean * word.mass;
+            (word.weight / self.scale, surplus / (word.mass + TERM_DOUBT))
+        })
+    }
+}
+
+fn heaviest(bag: &Bag, frequencies: &Frequencies) -> Vector {
+    weigh(bag, frequencies).top(TERMS_A_PAGE).into_iter().collect()
+}
+
+fn credit(words: &mut FxHashMap<Term, Word>, page: &Vector, relevance: f32) {
+    for (term, weight) in page.iter() {
+        let word = words.entry(term).or_default();
+        word.mass += weight;
+        word.relevant_mass += weight * relevance;
+    }
+}
+
+/// Rocchio's weights. Cubes leave the doubtful pages in the middle with next to no say.
+fn pulls(relevances: &[f32]) -> Vec<f32> {
+    let (good, bad) = (|r: &f32| r.powi(3), |r: &f32| (1.0 - r).powi(3));
+    let all_good = relevances.iter().map(good).sum::<f32>() + FEEDBACK_DOUBT;
+    let all_bad = relevances.iter().map(bad).sum::<f32>() + FEEDBACK_DOUBT;
+    relevances.iter().map(|r| FEEDBACK * (good(r) / all_good - bad(r) / all_bad)).collect()
+}

@@ -1,0 +1,99 @@
+//! What one run did on one site, as `summary.json` gives it.
+
+use std::collections::BTreeMap;
+
+use garimpo_base::named_enum;
+use serde::{Deserialize, Serialize};
+
+use super::Run;
+
+named_enum! {
+    /// Why the crawl of a site ended.
+    pub enum Stop("stop") {
+        /// No link was left.
+        Exhausted = "exhausted",
+        /// The site's cap on requests was reached.
+        MaxPages = "max_pages",
+        /// The cap over all sites was reached.
+        MaxTotal = "max_total",
+        /// The site's time was up.
+        MaxTime = "max_time",
+        /// Too many requests in a row gave no new entity.
+        DriedUp = "dried_up",
+        /// No start URL gave a page.
+        Unreachable = "unreachable",
+        /// The server gave pages, and then stopped answering.
+        ServerDown = "server_down",
+        /// It was cancelled.
+        Interrupted = "interrupted",
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SiteSummary {
+    pub site: String,
+    pub run: String,
+    pub strategy: super::StrategyName,
+    /// Page requests, with redirects, failures and retries.
+    pub requests: usize,
+    pub entities: usize,
+    pub harvest_ratio: f64,
+    pub stopped: Stop,
+    /// What went wrong, when the site was unreachable or went down.
+    pub problem: Option<String>,
+    pub pages: usize,
+    /// Pages that showed an entity that another page had shown.
+    pub copies: usize,
+    pub sitemap_requests: usize,
+    /// Clicks and scrolls in the browser.
+    pub script_steps: usize,
+    /// Pages that seemed to need scripts, and were not rendered.
+    pub pages_needing_scripts: usize,
+    /// The first reason why the browser failed.
+    pub render_problem: Option<String>,
+    /// Distinct links that were not requested, by reason.
+    pub drops: BTreeMap<String, usize>,
+    /// Requests that gave no page, by reason.
+    pub failures: BTreeMap<String, usize>,
+    pub unvisited: usize,
+    pub estimated_missing: usize,
+    /// Those with most entities first.
+    pub patterns: Vec<PatternYield>,
+}
+
+impl SiteSummary {
+    /// For a run that was cut off before it could sum the site up.
+    pub(super) fn unfinished(site: &str, run: &Run) -> Self {
+        Self {
+            site: site.to_owned(),
+            run: run.name.clone(),
+            strategy: run.strategy,
+            requests: 0,
+            entities: 0,
+            harvest_ratio: 0.0,
+            stopped: Stop::Interrupted,
+            problem: None,
+            pages: 0,
+            copies: 0,
+            sitemap_requests: 0,
+            script_steps: 0,
+            pages_needing_scripts: 0,
+            render_problem: None,
+            drops: BTreeMap::new(),
+            failures: BTreeMap::new(),
+            unvisited: 0,
+            estimated_missing: 0,
+            patterns: Vec::new(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct PatternYield {
+    pub pattern: String,
+    pub requested: usize,
+    pub entities: usize,
+    /// Entities whose link was first seen on a page of this pattern.
+    pub revealed: usize,
+    pub unvisited: usize,
+}

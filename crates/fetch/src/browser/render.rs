@@ -1,0 +1,45 @@
+//! Renders one page: a tab explores it while the gate answers its requests.
+
+use tracing::debug;
+use url::Url;
+
+use super::explore::Explorer;
+use super::gate::Gate;
+use super::tab::Tab;
+use crate::request::without_credentials;
+use crate::{Failure, Response, Visit};
+
+impl Visit {
+    /// The HTML of the page that `response` holds after its scripts ran, and after each of at most
+    /// `max_steps` steps of scripted pagination, "load more" or endless scroll. Where scripts would
+    /// lead the browser to another page in scope, the HTML has a link.
+    pub async fn render(
+        &self,
+        url: &Url,
+        response: &Response,
+        max_steps: usize,
+        in_scope: &(dyn Fn(&Url) -> bool + Sync),
+    ) -> Result<Vec<String>, Failure> {
+        let browser = self.shared.browser.as_ref();
+        let browser = browser.ok_or_else(|| Failure::Browser("--render is not set".into()))?;
+        let _slot = browser.tabs.acquire().await;
+        let log = |failure: &Failure| {
+            debug!(url = %without_credentials(url), %failure, "rendering failed");
+        };
+        let pipe = browser.pipe().inspect_err(log)?;
+        let (tab, events) =
+            Tab::open(pipe, &self.shared.settings.user_agent).await.inspect_err(log)?;
+        let gate = Gate::new(self, &browser.assets, url, response, in_scope);
+        let explorer = Explorer { tab: &tab, gate: &gate };
+        let mut snapshots = Vec::new();
+        let outcome = tokio::select! {
+            outcome = Box::pin(explorer.explore(url, max_steps, &mut snapshots)) => outcome,
+            failure = Box::pin(gate.serve(&tab, events)) => Err(failure),
+        };
+        match outcome.inspect_err(log) {
+            Err(failure) if snapshots.is_empty() => Err(failure),
+            // What came before a crash or a hang is still good.
+            _ => Ok(snapshots),
+        }
+    }
+}

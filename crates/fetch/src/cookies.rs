@@ -1,0 +1,51 @@
+use std::sync::Mutex;
+
+use garimpo_base::lock;
+use reqwest::cookie::{CookieStore, Jar};
+use reqwest::header::{COOKIE, HeaderMap, HeaderValue, SET_COOKIE};
+use url::Url;
+
+/// Common servers refuse a header of 8 KB.
+const MAX_HEADER_BYTES: usize = 7_000;
+
+/// One site's cookies.
+#[derive(Default)]
+pub struct Cookies(Mutex<Jar>);
+
+impl Cookies {
+    pub fn keep(&self, url: &Url, response: &HeaderMap) {
+        if response.contains_key(SET_COOKIE) {
+            lock(&self.0).set_cookies(&mut response.get_all(SET_COOKIE).iter(), url);
+        }
+    }
+
+    /// A cookie that the request already has, from the user or the browser, keeps its value.
+    pub fn add(&self, url: &Url, request: &mut HeaderMap) {
+        let mut jar = lock(&self.0);
+        let mut kept = jar.cookies(url);
+        if kept.take_if(|kept| kept.len() > MAX_HEADER_BYTES).is_some() {
+            // A site that sets a cookie on every page would soon refuse us: be a new visitor.
+            *jar = Jar::default();
+        }
+        let mut pairs: Vec<&[u8]> = request.get_all(COOKIE).iter().flat_map(split).collect();
+        let given = pairs.len();
+        for pair in kept.iter().flat_map(split) {
+            if pairs[..given].iter().all(|other| name(other) != name(pair)) {
+                pairs.push(pair);
+            }
+        }
+        if !pairs.is_empty()
+            && let Ok(joined) = HeaderValue::from_bytes(&pairs.join(&b"; "[..]))
+        {
+            request.insert(COOKIE, joined);
+        }
+    }
+}
+
+fn split(header: &HeaderValue) -> impl Iterator<Item = &[u8]> {
+    header.as_bytes().split(|&byte| byte == b';').map(<[u8]>::trim_ascii)
+}
+
+fn name(pair: &[u8]) -> Option<&[u8]> {
+    pair.split(|&byte| byte == b'=').next()
+}

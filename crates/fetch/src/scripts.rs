@@ -1,0 +1,259 @@
+//! Tells, without running them, whether a page's scripts hide content or links.
+
+use std::sync::LazyLock;
+
+use garimpo_page::{Link, Page};
+use html5ever::local_name;
+use regex::bytes::Regex;
+use rustc_hash::FxHashSet;
+
+// The browser finds its controls by these patterns too, so they suit both regex dialects. Each
+// meets text in lower case and without accents.
+pub const MORE: &str = "^[^a-z0-9]*((load|show|view|see|display) ([0-9]+ )?more|more (results|\
+    listings|items|products|properties|homes)|(carregar|carregue|mostrar|exibir|ver|veja|cargar) \
+    (mais|mas)|(mais|mas) (resultados|imoveis|produtos|anuncios|inmuebles)|(charger|afficher|voir) \
+    plus|(mehr|weitere)( [a-z]+)? (laden|anzeigen)|(carica|mostra) altr[io]|meer (laden|tonen)|\
+    (toon|laad) meer|(pokaz|zaladuj) wiecej)( [a-z]+)?[^a-z]*$";
+pub const NEXT: &str = "^([>›»→❯]|>>|[^a-z0-9]*((go to )?next|proxim[ao]|seguinte|avancar|\
+    siguiente|suivante?|weiter|nachste|successiv[ao]|volgende|nastepna|(pagina|page) (seguinte|\
+    siguiente|suivante|successiva))( (page|pagina|seite|strona|[0-9]+))?[^a-z0-9]*)$";
+/// The class of pagination or of its controls.
+pub const PAGINATION: &str = "pagin|pager|paging|page-?(link|item|num|nav)|(load|show)[-_]?more";
+/// The class of something else that has "next" or "more".
+pub const NOT_PAGINATION: &str = "carousel|carrossel|slide|swiper|slick|owl-|galler|galeri|lightbox|\
+    pswp|fancybox|calendar|datepick|wizard|review|comment|descri|read-?more|dropdown|cookie";
+
+const MAX_LABEL_BYTES: usize = 40;
+/// The text that may follow the link in the last card of a list.
+const MAX_CARD_BYTES: usize = 300;
+/// A page with less text than this and few links is a shell, if it has a script that could fill it.
+const SHELL_TEXT_BYTES: usize = 200;
+const SHELL_LINKS: usize = 3;
+/// Up to this many links may be only a menu and a footer around an empty list.
+const BOILERPLATE_LINKS: usize = 30;
+
+struct Patterns {
+    more: Regex,
+    load: Regex,
+    next: Regex,
+    pagination: Regex,
+    not_pagination: Regex,
+    script: Regex,
+    handlers: Regex,
+    clickable_label: Regex,
+    endless_id: Regex,
+    writes_html: Regex,
+    empty_mount: Regex,
+    empty_list: Regex,
+    endless_class: Regex,
+    watches_scroll: Regex,
+    loads: Regex,
+    writes_links: Regex,
+}
+
+static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
+    let new = |pattern: &str| Regex::new(pattern).expect("a valid pattern");
+    let empty = |names: &str| {
+        new(&format!(
+            r#"(?i-u)<(div|ul|ol|main|section|tbody)\s[^<>]*\b{names}(["'\s][^<>]*)?>\s*((loading|carregando|cargando)[^<]{{0,30}})?</"#
+        ))
+    };
+    Patterns {
+        more: new(MORE),
+        load: new("load|carreg|cargar|charger|laden|carica|laad|zaladuj"),
+        next: new(NEXT),
+        pagination: new(&format!("(?i-u){PAGINATION}")),
+        not_pagination: new(&format!("(?i-u){NOT_PAGINATION}")),
+        script: new(r"(?i-u)<script\b([^>]*)>"),
+        handlers: new(r#"(?-u)onclick=["'][^>]{0,30}?location(\.href)?\s*=|Page\$(\d|Next)"#),
+        clickable_label: new(r"(?-u)(?:onclick|data-page)=[^<>]*>([^<]{1,40})<"),
+        endless_id: new(r#"(?-u) id=["']?[\w-]{0,20}([sS]entinel|[iI]nfinite|load-?[mM]ore)"#),
+        writes_html: new(r"(?-u)innerHTML|insertAdjacentHTML|\.(html|append)\("),
+        empty_mount: empty(r#"id=["']?(app|root|__next|__nuxt)"#),
+        empty_list: empty(
+            r#"id=["']?([a-z]+[-_])?(results?|resultados?|list(a|ings?|agem)?|items|feed|grid|cards|catalog|products|produtos|properties|imoveis)"#,
+        ),
+        endless_class: new(r"(?i-u)(infinite|endless)[-_]?(scroll|load)|sentinel"),
+        watches_scroll: new(r#"(?-u)IntersectionObserver|onscroll|["']scroll["']|\.scroll\("#),
+        loads: new(r"(?-u)\bfetch\(|XMLHttpRequest|\.(ajax|getJSON)\(|\$\.(get|post)\(|axios"),
+        writes_links: new(r#"(?-u)<a\s[^>]*href|createElement\(["']a["']"#),
+    }
+});
+
+/// Whether the page looks like an empty app shell, or has scripted pagination, "load more" or
+/// endless scroll.
+pub fn needs_scripts(page: &Page, body: &[u8]) -> bool {
+    // Where a plain link leads on, scripts only offer a second way.
+    let leads_on = page.links.iter().any(|link| link.is_next);
+    is_shell(page, body)
+        || (!leads_on && (has_script_control(page, body) || has_script_signs(page, body)))
+}
+
+fn is_shell(page: &Page, body: &[u8]) -> bool {
+    let patterns = &*PATTERNS;
+    if page.links.len() > BOILERPLATE_LINKS || scripts(body).next().is_none() {
+        return false;
+    }
+    (page.text.len() < SHELL_TEXT_BYTES && page.links.len() <= SHELL_LINKS)
+        || patterns.empty_mount.is_match(body)
+        || patterns.empty_list.is_match(body)
+        || scripts(body).any(|code| {
+            patterns.writes_links.is_match(code)
+                || (patterns.loads.is_match(code) && patterns.writes_html.is_match(code))
+        })
+}
+
+/// The inline code of each script that runs; empty for one that is a file.
+fn scripts(body: &[u8]) -> impl Iterator<Item = &[u8]> {
+    static END: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("</(script|SCRIPT)").expect("a valid pattern"));
+    let mut rest = body;
+    std::iter::from_fn(move || {
+        loop {
+            let tag = PATTERNS.script.find(rest)?;
+            let after = &rest[tag.end()..];
+            let code;
+            (code, rest) = after.split_at(END.find(after).map_or(after.len(), |end| end.start()));
+            let is_data = |word: &[u8]| matches!(word, b"+json" | b"/json" | b"/html" | b"/temp");
+            if !tag.as_bytes().windows(5).any(is_data) {
+                return Some(code);
+            }
+        }
+    })
+}
+
+fn has_script_signs(page: &Page, body: &[u8]) -> bool {
+    let patterns = &*PATTERNS;
+    // On the body itself, such a class only says what the theme supports.
+    let mut classes = page.elements.iter().skip(1).map(|element| element.class.as_bytes());
+    classes.any(|class| !class.is_empty() && patterns.endless_class.is_match(class))
+        || patterns.endless_id.is_match(body)
+        || patterns.handlers.find_iter(body).nth(2).is_some()
+        || scripts(body)
+            .any(|code| patterns.watches_scroll.is_match(code) && patterns.loads.is_match(code))
+}
+
+/// A "more", "next" or page number that is no link to another page.
+fn has_script_control(page: &Page, body: &[u8]) -> bool {
+    let patterns = &*PATTERNS;
+    let leads_elsewhere = |element: usize| {
+        // Links in the head come first, and the rest in the order of their elements.
+        let found = page.links.binary_search_by_key(&Some(element), |link| link.element);
+        found.is_ok_and(|link| Some(&page.links[link].url) != page.url.as_ref())
+    };
+    let is_within = |element: usize, class: &Regex| {
+        let near = std::iter::once(element).chain(page.ancestors(element).take(3));
+        near.filter(|&each| each > 0)
+            .any(|each| class.is_match(page.elements[each].class.as_bytes()))
+    };
+    // A page keeps no attributes, so an element with a handler is known by its label.
+    let labels = patterns.clickable_label.captures_iter(body).filter_map(|found| found.get(1));
+    let clickable: FxHashSet<_> = labels.map(|label| label.as_bytes().trim_ascii()).collect();
+    let (mut numbers, mut has_plain_pagination, mut has_next) = (Vec::new(), false, false);
+    for (index, element) in page.elements.iter().enumerate() {
+        if !(1..=MAX_LABEL_BYTES).contains(&element.text.len()) {
+            continue;
+        }
+        let text = page.text_of(index);
+        let has_handler = element.end == index + 1 && clickable.contains(text.as_bytes());
+        if !has_handler && !matches!(element.tag, local_name!("a") | local_name!("button")) {
+            continue;
+        }
+        let number = text.parse::<u16>().ok();
+        if leads_elsewhere(index) {
+            has_plain_pagination |= number.is_some() && is_within(index, &patterns.pagination);
+            continue;
+        }
+        let label = garimpo_page::text::fold(text);
+        let is_more = patterns.more.is_match(label.as_bytes());
+        let is_next = patterns.next.is_match(label.as_bytes());
+        if !(is_more || is_next || number.is_some()) || is_within(index, &patterns.not_pagination) {
+            continue;
+        }
+        let is_in_pagination = is_within(index, &patterns.pagination);
+        // Elsewhere, "show more" unfolds a description and "next" turns a photograph.
+        if !(is_in_pagination
+            || patterns.load.is_match(label.as_bytes())
+            || follows_list(page, index))
+        {
+            continue;
+        }
+        if is_more {
+            return true;
+        }
+        has_next |= is_next;
+        // Plain numbered buttons beside a word are more often a filter, as for bedrooms.
+        let has_caption =
+            || page.text_of(element.parent.unwrap_or(0)).contains(char::is_alphabetic);
+        if is_in_pagination || has_handler || element.tag == local_name!("a") || !has_caption() {
+            numbers.extend(number);
+        }
+    }
+    let counts_up = numbers.windows(2).any(|pair| pair[0].checked_add(1) == Some(pair[1]));
+    !has_plain_pagination && (has_next || counts_up || numbers == [2])
+}
+
+/// Whether two links or more come just before the control, in a block that it shares with them.
+fn follows_list(page: &Page, control: usize) -> bool {
+    let before = page.links.partition_point(|link| link.element < Some(control));
+    let [.., Link { element: Some(earlier), .. }, Link { element: Some(last), .. }] =
+        page.links[..before]
+    else {
+        return false;
+    };
+    let gap = page.elements[control].text.start.saturating_sub(page.elements[last].text.end);
+    gap <= MAX_CARD_BYTES && page.ancestors(control).take(3).any(|block| block < earlier)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn needs(html: &str) -> bool {
+        let url = url::Url::parse("http://a.test/list").unwrap();
+        needs_scripts(&Page::parse(html.as_bytes(), Some(&url)).unwrap(), html.as_bytes())
+    }
+
+    fn ordinary(extra: &str) -> String {
+        let cards = "<li><a href=/flat>A bright flat with two rooms by the harbour</a>".repeat(9);
+        format!("<script src=/site.js></script><ul>{cards}</ul>{extra}")
+    }
+
+    #[test]
+    fn shells_and_script_controls_need_scripts() {
+        assert!(needs("<app-root></app-root><script src=/main.js></script>"));
+        for extra in [
+            "<div id=root></div>",
+            "<div id='search-results'>Carregando...</div>",
+            "<button>Carregar mais imóveis</button>",
+            "<a href=# onclick='go(2)'>Próxima »</a>",
+            "<b>1</b> <a href='javascript:go(2)'>2</a> <a href='javascript:go(3)'>3</a>",
+            "<nav class=pagination><button>1</button><button>2</button></nav>",
+            "<script>addEventListener('scroll', () => fetch('/more'))</script>",
+            "<p>Page <span onclick='go(1)'>1</span> <span onclick='go(2)'>2</span>",
+            "<div><button>1</button><button>2</button></div>",
+            "<div id=scroll-sentinel></div>",
+            "<script>fetch('/list').then(async (r) => box.innerHTML = await r.text())</script>",
+            "<div class='infinite-scroll'></div>",
+        ] {
+            assert!(needs(&ordinary(extra)), "{extra}");
+        }
+    }
+
+    #[test]
+    fn ordinary_pages_do_not() {
+        assert!(!needs("<p>Sold.</p><script type='application/ld+json'>{}</script>"));
+        for extra in [
+            "",
+            "<a href='?page=2'>Next</a> <a href=/flats>Ver mais</a>",
+            "<div class=carousel><button>Next</button><a href=#>1</a><a href=#>2</a></div>",
+            "<main><section><div><p>A garden<button>Show more</button></div></section></main>",
+            "<p>Bedrooms <button>1</button><button>2</button><button>3</button>",
+            "<nav class=pager><a href='?page=1'>1</a><a>2</a><a>Next</a></nav>",
+            "<a rel=next href='?page=2'>2</a><button>Load more</button>",
+            "<script>addEventListener('scroll', shrinkHeader)</script><div id=modal-root></div>",
+        ] {
+            assert!(!needs(&ordinary(extra)), "{extra}");
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! What the words around a sum of money say it is.
+
+use crate::amounts;
+use crate::words::{Words, bare, word_count};
+
+/// No monthly fee is this large, so "Condomínio" before such a sum is a place's name.
+const LARGEST_FEE: f64 = 50_000.0;
+
+pub static PRICE: Words = Words::new(
+    "price, asking, valor, preco, precio, prix, prezzo, preis, prijs, cena, pris, цена, ціна, \
+     стоимость, 価格, investimento, offers over, offers in excess of, oiro",
+);
+/// Labels that name the price even after a word for something else.
+pub static ASKED: Words = Words::new(
+    "por, por apenas, now, venda, aluguel, locacao, arrendamento, rent, sale price, for sale, \
+     our price, your price, current price, venta, alquiler, arriendo, renta, loyer, affitto, \
+     kaufpreis, kaltmiete, nettokaltmiete, miete, mietpreis, huurprijs, vraagprijs, koopprijs, \
+     a partir de, starting from, starting at, desde, 販売価格, 賃料",
+);
+static CONDOMINIUM: Words = Words::new("condominio, condo");
+static OTHER_SUM: Words = Words::new(
+    "cond, iptu, itr, imi, taxa*, tax, taxes, fee, fees, hoa, dues, maint*, service charge*, \
+     ground rent, rates, levy, levies, expensas, gastos, comunidad, ibi, administracion, \
+     mantenimiento, charges, honoraires, taxe, spese, nebenkosten, heizkosten, betriebskosten, \
+     hausgeld, warmmiete, servicekosten, kosten, czynsz, opłat*, seguro, insurance, deposit, \
+     bond, caucao, fianza, kaution, kaucja, borg, waarborg, provision, commission, comissao, \
+     entrada, sinal, down payment, parcela*, prestac*, mensais, cuota*, installment*, \
+     instalment*, payment*, pay in, mortgage, financ*, hipoteca*, hypothe*, kredyt*, rata, raty, \
+     loan, income, rendimento, est, estimat*, zestimate, average, avg, median, medio, media, \
+     assess*, avaliacao, last sold, sold for, sold price, shipping, delivery, postage, frete, \
+     envio, entrega, versand*, livraison, orders, order, spend, compras, pedido*, acima de, \
+     subtotal, total, pacote, cart, basket, carrinho, carrito, save, saving*, economi*, ahorr*, \
+     desconto, discount, cashback, coupon, cupom, credit, gift, reward*, was, old, original, \
+     previous, anterior, antes, antigo, list price, retail, msrp, rrp, uvp, statt, compare at, \
+     min, max, minimo, maximo, ate, hasta, up to, under, unit price, m2, sqft, sq ft, sq. ft, \
+     square f*, metro quadrado, za metr, warranty, garantia, protection, stellplatz, \
+     管理費, 積立, ローン, 賃料等,  想定, 敷金, 礼金, 単価, 支払, 年間",
+);
+/// What follows a sum that is a rate, a saving or a fee.
+pub static OTHER_AFTER: Words = Words::new(
+    "m2, m 2, sqm, sqft, sq, square, ft2, metro, м2, mq, qm, acre, ha, kg, oz, lb, ml, off, \
+     de desconto, desconto, discount, value, cashback, credit, gift, bonus, sem juros, s/ juros, \
+     de entrada, de condominio, condominio, de iptu, iptu, expensas, de gastos, nebenkosten, \
+     deposit, down, shipping, delivery, de frete, or more, and above, and up, hoa, in rewards, \
+     instant savings, savings",
+);
+static PER: Words = Words::new("per, por, pro, par, el, o, le, al, za, a");
+pub static PERIOD: Words = Words::new(
+    "month, monthly, mo, mth, pcm, pm, p.m, p/m, pw, week, wk, night, mes, mensal, mensual*, \
+     diaria, dia, noite, mois, mese, monat, mtl, maand, mnd, mies*, mc, месяц, 月",
+);
+pub static REGULAR: Words = Words::new("regular, normal");
+pub static ON_REQUEST: Words = Words::new(
+    "sob consulta, a consultar, consulte, consulte-nos, consultar, a combinar, on request, \
+     upon request, on application, poa, call for price, contact for price, auf anfrage, \
+     op aanvraag, sur demande, nous consulter, su richiesta, trattativa riservata, \
+     consultar precio, zapytaj o cene",
+);
+pub static PRICE_NAMES: Words =
+    Words::new("price*, preco*, valor*, precio*, prix, prezzo, preis, prijs, cena");
+pub static OLD_NAMES: Words = Words::new(
+    "old price, price old, oldprice, was price, price was, list price, compare at, compare price, \
+     price compare, saving*, strike*, line through, crossed, original price, price original, previous, \
+     preco de, preco antigo, valor antigo, rrp, msrp, installment*, parcela*, mortgage*",
+);
+
+pub fn last_clause(text: &str) -> &str {
+    let text = text.trim_end().trim_end_matches(['-', '|', '–', '.']);
+    let cut = [" - ", " | ", "! ", "; ", ", ", " · ", " • ", " – "]
+        .map(|mark| Some(text.rfind(mark)? + mark.len()));
+    &text[cut.into_iter().flatten().max().unwrap_or(0)..]
+}
+
+/// What follows `/` or `per`, or else the sum itself.
+pub fn unit_after(after: &str) -> &str {
+    let after =
+        after.trim_start_matches([' ', '/', '(', '*', '.']).trim_start_matches(",-").trim_start();
+    PER.leading(after).map_or(after, |length| after[length..].trim_start())
+}
+
+/// Whether the label makes the sum a fee, a tax, a saving or a rate.
+pub fn names_other_sum(label: &str, value: f64, in_heading: bool) -> bool {
+    let fee = CONDOMINIUM.last_end(label).filter(|_| value < LARGEST_FEE);
+    let Some(end) = OTHER_SUM.last_end(label).max(fee) else { return false };
+    // In `70 m² R$ 900` the unit is the area's, not a rate's.
+    let is_area = amounts::numbers(label).any(|(_, digits)| {
+        let rest = label[digits.end..].trim_start();
+        amounts::leading_area_unit(rest)
+            .is_some_and(|(_, length)| label.len() - rest.len() + length >= end)
+    });
+    let is_overruled = ASKED.last_end(label).is_some_and(|asked| asked > end)
+        && (word_count(label) > 3 || bare(&label[end..]) == "por");
+    !(is_area || is_overruled || in_heading && word_count(&label[end..]) > 0)
+}
+
+/// `12x R$ 99`, `10 x de R$ 99`, `+ 7,90 €` and `-$5`.
+pub fn is_instalment_or_extra(before: &str) -> bool {
+    let text = before.trim_end();
+    let times = text.trim_end_matches("de").trim_end().trim_end_matches("sem juros").trim_end();
+    let count = times.strip_suffix(['x', '×']).map(str::trim_end);
+    count.is_some_and(|count| count.ends_with(|c: char| c.is_ascii_digit()))
+        || text.ends_with('+')
+        || text == "-" && before == text
+}

@@ -1,0 +1,22 @@
+//! Bytes and a URL become a [`Page`]: its text, elements, links and declared data.
+//!
+//! This is the only HTML parser, for training and crawling alike. [`Layout`] tells a page's main
+//! content from its cards and boilerplate. [`text`] has tokens, stems, TF-IDF, prices and areas.
+//!
+//! Programs should depend on the `garimpo` crate, whose API is stable. This one's is not.
+
+mod extract;
+mod layout;
+mod marks;
+mod page;
+mod parse;
+mod site;
+mod sketch;
+pub mod text;
+
+pub use layout::{Layout, Region, is_picture};
+pub use marks::Marks;
+pub use page::{Control, Declared, Element, Link, Page};
+pub use parse::{MAX_BYTES, Refusal};
+pub use site::{is_public_name, site_of};
+pub use sketch::{MinHash, Sketch};

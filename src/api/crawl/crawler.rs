@@ -1,0 +1,139 @@
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use garimpo_base::{Error, Progress, Result};
+use garimpo_crawl::{Crawl, Goal, Plan, Sources, Store, StrategyName};
+use url::Url;
+
+use super::strategy::Adapter;
+use super::{CrawlOptions, Found, Strategy};
+use crate::api::input::parse_urls;
+use crate::api::{Job, Model};
+
+/// A crawl for entities. What is not set here has the default of `toolkit crawl`.
+#[must_use]
+#[derive(Clone)]
+pub struct Crawler {
+    model: Model,
+    goal: Goal,
+    options: CrawlOptions,
+    keeps_entities: bool,
+}
+
+impl Crawler {
+    /// A crawl with the `adaptive` strategy, and one request a second to each site.
+    pub fn new(model: &Model) -> Self {
+        Self::with_options(model, CrawlOptions::default())
+    }
+
+    /// A crawl with any of the settings of `toolkit crawl`.
+    pub fn with_options(model: &Model, options: CrawlOptions) -> Self {
+        let goal = Goal::Entities(model.inner.clone());
+        Self { model: model.clone(), goal, options, keeps_entities: true }
+    }
+
+    /// Steers with a strategy of your own. `make` is given each site's name.
+    pub fn strategy<S: Strategy + 'static>(
+        mut self,
+        make: impl Fn(&str) -> S + Send + Sync + 'static,
+    ) -> Self {
+        let model = self.model.inner.clone();
+        self.goal = Goal::Steered(model, Arc::new(move |site| Box::new(Adapter(make(site)))));
+        self.options.strategy = Some(StrategyName::Custom);
+        self
+    }
+
+    /// Also crawls breadth-first, and compares the two in the report. No URL is requested twice.
+    pub fn compare_baseline(mut self) -> Self {
+        self.options.compare_baseline = true;
+        self
+    }
+
+    /// Caps the page requests to each site, with redirects and failures.
+    pub fn max_pages(mut self, requests: usize) -> Self {
+        self.options.max_pages = Some(requests);
+        self
+    }
+
+    /// The least pause between requests to a site.
+    pub fn delay(mut self, pause: Duration) -> Self {
+        self.options.delay = pause;
+        self
+    }
+
+    /// Who is crawling. Add a way to reach you.
+    pub fn user_agent(mut self, text: impl Into<String>) -> Self {
+        self.options.user_agent = text.into();
+        self
+    }
+
+    /// Leaves [`Found::entities`] empty, for a crawl too large for memory. The files have them all.
+    pub fn files_only(self) -> Self {
+        Self { keeps_entities: false, ..self }
+    }
+
+    /// Crawls into the folder `out`, or resumes the same crawl there.
+    ///
+    /// The folder can be resumed however the process ends.
+    pub fn crawl(&self, starts: &[impl AsRef<str>], out: impl AsRef<Path>) -> Job<Found> {
+        self.job(Some(parse_urls(starts)), out.as_ref(), false)
+    }
+
+    /// Visits the sites of the crawl in `out` again, and gives what has changed.
+    ///
+    /// If the last visit was cut off, it finishes that one instead.
+    pub fn refresh(&self, out: impl AsRef<Path>) -> Job<Found> {
+        self.job(None, out.as_ref(), true)
+    }
+
+    /// As [`Self::refresh`], with a list of sites that may have grown or shrunk.
+    pub fn refresh_sites(&self, starts: &[impl AsRef<str>], out: impl AsRef<Path>) -> Job<Found> {
+        self.job(Some(parse_urls(starts)), out.as_ref(), true)
+    }
+
+    /// Runs [`Self::crawl`] to its end. Every failure is an [`Error::Input`] or an [`Error::Failed`].
+    pub fn run(&self, starts: &[impl AsRef<str>], out: impl AsRef<Path>) -> Result<Found> {
+        self.crawl(starts, out).run().map_err(|error| match error.is_input() {
+            true => Error::Input(error.to_string()),
+            false => Error::Failed(error.to_string()),
+        })
+    }
+
+    /// With no `starts`, they are the last visit's.
+    fn job(&self, starts: Option<Result<Vec<Url>>>, out: &Path, refresh: bool) -> Job<Found> {
+        let (this, out) = (self.clone(), out.to_owned());
+        Job::new(if refresh { "refresh" } else { "crawl" }, move |progress| {
+            let starts = match starts {
+                Some(given) => given?,
+                None if Store::is_in(&out) => Store::open(&out)?.get("starts")?.unwrap_or_default(),
+                None => Vec::new(),
+            };
+            let plan = this.options.entity_plan(starts)?;
+            let sources = this.options.sources(&this.model.name)?;
+            if refresh && plan.runs.len() > 1 {
+                return Err(Error::input(
+                    "--refresh starts from what it learned of the sites, so a comparison would not \
+                     be fair; leave out --compare-baseline and --compare, or --refresh",
+                ));
+            }
+            let crawl = this.visit(&plan, &sources, &out, refresh, progress)?;
+            Found::finish(&crawl, this.options.warc, this.keeps_entities, progress)
+        })
+    }
+
+    /// Makes the requests, and stores all that the crawl's files are written from.
+    pub(crate) fn visit(
+        &self,
+        plan: &Plan,
+        sources: &Sources,
+        out: &Path,
+        refresh: bool,
+        progress: &Progress,
+    ) -> Result<Crawl> {
+        let crawl = garimpo_crawl::crawl(plan, &self.goal, out, refresh, progress)?;
+        sources.keep_in(&crawl.store)?;
+        self.model.keep_in(&crawl.store)?;
+        Ok(crawl)
+    }
+}

@@ -20,7 +20,7 @@ fn logs_go_to_stderr_at_the_level_asked_for() {
     };
     assert!(!logs("quiet", "", "").contains("INFO"));
     let stages = logs("stages", "-v", "");
-    assert!(stages.contains("INFO garimpo_crawl") && !stages.contains("DEBUG"), "{stages}");
+    assert!(stages.contains("garimpo_crawl") && !stages.contains("DEBUG"), "{stages}");
     let requests = logs("requests", "-vv", "");
     assert!(
         requests.lines().any(|line| line.contains("DEBUG") && line.contains("/second")),

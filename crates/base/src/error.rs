@@ -34,7 +34,7 @@ pub enum Error {
     },
     /// A later version of Garimpo wrote this file: exit code 2.
     #[error(
-        "{}: is in format {version}, newer than this toolkit's {supported}; upgrade the toolkit",
+        "{}: is in format {version}; upgrade the toolkit, as version {version} is newer than its {supported}",
         path.display()
     )]
     NewerFormat {

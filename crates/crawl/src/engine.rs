@@ -76,6 +76,7 @@ pub async fn run(
         totals: Totals { sites: sites.len(), ..Totals::default() },
         progress: progress.clone(),
     });
+    engine.tell_totals();
     let (mut sites, mut tasks) = (sites.into_iter(), tokio::task::JoinSet::new());
     loop {
         for bounds in sites.by_ref().take(plan.limits.sites_at_once - tasks.len()) {

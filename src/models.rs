@@ -11,6 +11,21 @@ const BUNDLED: [(&str, &[u8]); 2] = [
     ("products", include_bytes!("../models/products.model")),
 ];
 
+/// Earlier bundled models. A crawl that was stored with one keeps it, so that it resumes and
+/// refreshes as before.
+const RETIRED: [(&str, &[u8]); 2] = [
+    (DEFAULT_MODEL, include_bytes!("../models/retired/real-estate-1.model")),
+    ("products", include_bytes!("../models/retired/products-1.model")),
+];
+
+/// The earlier bundled model of this name that has this digest.
+pub fn retired(name: &str, digest: &str) -> Option<Model> {
+    let named = RETIRED.iter().filter(|(retired, _)| *retired == name);
+    named
+        .filter_map(|(_, bytes)| Model::from_bytes(bytes).ok())
+        .find(|model| model.digest() == digest)
+}
+
 pub fn open(name_or_path: &str) -> Result<Model> {
     let path = Path::new(name_or_path);
     let decoded = match BUNDLED.iter().find(|(name, _)| *name == name_or_path) {
@@ -31,7 +46,8 @@ pub fn open(name_or_path: &str) -> Result<Model> {
 /// Whether `name` opens a bundled model with this digest.
 #[cfg(feature = "fleet")]
 pub fn is_bundled(name: &str, digest: &str) -> bool {
-    !Path::new(name).exists() && open(name).is_ok_and(|bundled| bundled.digest() == digest)
+    let is_current = open(name).is_ok_and(|bundled| bundled.digest() == digest);
+    !Path::new(name).exists() && (is_current || retired(name, digest).is_some())
 }
 
 /// A model's name or path, as it can be opened from any folder.

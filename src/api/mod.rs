@@ -30,7 +30,7 @@ pub use features::{ExportFeaturesOptions, FeatureFile, FeatureFiles, export_feat
 pub use fields::{FieldSources, PageFields, read_fields};
 pub use garimpo_base::{Cancel, Error, Event, Result};
 pub use garimpo_crawl::history::ChangeKind;
-pub use garimpo_crawl::{Detector, Part as MethodPart, Reach, Stop, StrategyName};
+pub use garimpo_crawl::{Coverage, Detector, Doubt, Part as MethodPart, Reach, Stop, StrategyName};
 pub use garimpo_fields::{
     AreaUnit, Availability, Fields, Source as FieldSource, Transaction as Deal,
 };

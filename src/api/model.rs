@@ -79,6 +79,17 @@ impl Model {
         source.map(|source| Self::read(source.as_ref())).transpose()
     }
 
+    /// The earlier version of this bundled model that the crawl in `folder` was made with, if it was.
+    pub(crate) fn retired_in(&self, folder: &Path) -> Result<Option<Self>> {
+        let Some(name) = self.source.as_ref().filter(|_| Store::is_in(folder)) else {
+            return Ok(None);
+        };
+        let identity: serde_json::Value = Store::open(folder)?.get("crawl")?.unwrap_or_default();
+        let digest = identity["model"].as_str().filter(|digest| *digest != self.inner.digest());
+        let earlier = digest.and_then(|digest| models::retired(name, digest));
+        Ok(earlier.map(|inner| Self { inner: Arc::new(inner), ..self.clone() }))
+    }
+
     /// Lets [`Self::of_crawl`] find it. A model with no file is saved in the crawl's folder.
     pub(crate) fn keep_in(&self, store: &Store) -> Result<()> {
         if let Some(source) = &self.source {

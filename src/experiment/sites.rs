@@ -37,7 +37,9 @@ pub fn crawl_sites(
         starts: servers.iter().map(|server| server.start_url().clone()).collect(),
         runs,
         scope: Scope::default(),
-        limits,
+        // Recall is measured against all that can be reached.
+        limits: Limits { is_exhaustive: true, ..limits },
+        wanted: Default::default(),
         fetch: fetch::Settings { delay: Duration::ZERO, ..fetch::Settings::default() },
     };
     let crawl = Crawler::new(model).visit(&plan, &sources, out, false, progress)?;

@@ -165,7 +165,11 @@ fn detector_of(store: &Store) -> Result<Option<Classifier>> {
     let name = Sources::of(store)?.model;
     let identity: serde_json::Value = store.get("crawl")?.unwrap_or_default();
     let beside = store.folder().parent().unwrap_or(Path::new("")).join(&name);
+    let retired = crate::models::retired(&name, identity["model"].as_str().unwrap_or_default());
     let mut found =
         [name, beside.display().to_string()].into_iter().flat_map(|m| crate::models::open(&m));
-    Ok(found.find(|model| identity["model"] == model.digest()).and_then(|model| model.page))
+    Ok(found
+        .find(|model| identity["model"] == model.digest())
+        .or(retired)
+        .and_then(|model| model.page))
 }

@@ -1,8 +1,11 @@
 //! Ties a store to one plan.
 
 use garimpo_base::Result;
+use garimpo_base::hex;
 use serde_json::{Map, Value, json};
+use sha2::{Digest, Sha256};
 
+use crate::plan::Wanted;
 use crate::scope::Bounds;
 use crate::{Goal, Plan, Store};
 
@@ -27,18 +30,25 @@ pub fn claim(store: &Store, plan: &Plan, goal: &Goal) -> Result<()> {
 pub(super) fn settings_of(plan: &Plan, goal: &Goal) -> Result<Map<String, Value>> {
     let starts: std::collections::BTreeSet<_> = plan.starts.iter().collect();
     let (goal_kind, goal_digest) = goal.identity();
-    let crawl = json!({
+    let mut crawl = json!({
         "start_urls": starts,
         goal_kind: goal_digest,
         "strategy": plan.runs[0].name,
         "scope": plan.scope,
         "render": plan.fetch.render,
     });
+    if plan.wanted != Wanted::default() {
+        crawl["examples_or_language"] = hex(&Sha256::digest(json!(plan.wanted).to_string())).into();
+    }
     let mut settings = Map::from_iter([("crawl".to_owned(), crawl)]);
     settings.extend(plan.runs.iter().map(|run| (format!("run {}", run.name), json!(run))));
     let sites: Vec<_> = sites_of(plan, goal)?.into_iter().map(|bounds| bounds.name).collect();
-    let lists =
-        [("starts", json!(plan.starts)), ("sites", json!(sites)), ("runs", json!(plan.runs))];
+    let lists = [
+        ("starts", json!(plan.starts)),
+        ("sites", json!(sites)),
+        ("runs", json!(plan.runs)),
+        ("wanted", json!([plan.wanted])),
+    ];
     settings.extend(lists.map(|(name, list)| (name.to_owned(), list)));
     Ok(settings)
 }

@@ -17,6 +17,7 @@ use super::scope::Bounds;
 use super::site::SiteCrawl;
 use super::spread::MAX_OUTAGE;
 use super::{Crawl, Goal, Halt, Plan, Run, SiteSummary, Stop, Store};
+use crate::fitted::BUNDLED;
 use crate::memory::Leads;
 use crate::request::{Kind, Request};
 
@@ -110,7 +111,7 @@ impl Engine {
         });
         for (index, run) in self.plan.runs.iter().enumerate() {
             match self.store.summary(&run.name, &recorder.bounds.name)? {
-                Some(summary) if summary.stopped == Stop::Exhausted => {}
+                Some(summary) if self.is_done(&summary) => {}
                 Some(summary) if self.halt.is_set() => {
                     self.store
                         .keep_summary(&SiteSummary { stopped: Stop::Interrupted, ..summary })?;
@@ -126,10 +127,23 @@ impl Engine {
         Ok(())
     }
 
+    /// Whether running a site again, with today's limits, would request nothing.
+    fn is_done(&self, summary: &SiteSummary) -> bool {
+        match summary.stopped {
+            Stop::Exhausted => !(self.plan.limits.is_exhaustive && summary.has_spared_links()),
+            Stop::MaxPages => {
+                !self.goal.is_topic()
+                    && self.pages_left(summary.requests + summary.script_steps) == 0
+            }
+            _ => false,
+        }
+    }
+
     async fn crawl_run(&self, index: usize, recorder: &Arc<Recorder>) -> Result<()> {
         let run = Arc::new(self.plan.runs[index].clone());
         let leads = Leads::new(&recorder.bounds.name, self.store.past(&recorder.bounds.name)?);
-        let mut site = SiteCrawl::new(&run, &recorder.bounds, &self.goal, leads);
+        let mut site =
+            SiteCrawl::new(&run, &self.plan, &recorder.bounds, &self.goal, leads, BUNDLED.clone());
         let steps = stream::iter(self.store.steps(&run.name, &recorder.bounds.name)?);
         let mut replayed =
             steps.map(|step| recorder.replay(step)).buffered(rayon::current_num_threads() + 1);
@@ -167,7 +181,7 @@ impl Engine {
             if let Some(home) = site.home().filter(|_| !knows_sitemaps).cloned() {
                 let visit = recorder.visit(&home);
                 let named = self.unless_stopped(deadline, visit.sitemaps(&home)).await;
-                site.sitemaps.add(&named.unwrap_or_default(), &recorder.bounds);
+                named.flatten().into_iter().for_each(|named| site.sitemaps.begin(named, &home));
                 knows_sitemaps = true;
             }
             let mut stop = None;

@@ -11,6 +11,7 @@ use garimpo_topic::Profile;
 use super::reading::Reading;
 use super::steering::Maker;
 use super::{Plan, Reach, StrategyName};
+use crate::method::Detector;
 
 #[derive(Clone)]
 pub enum Goal {
@@ -62,6 +63,11 @@ impl Goal {
             if plan.scope.reach == Reach::Web {
                 return Err(Error::input("--scope web needs --like; choose site, host or path"));
             }
+        }
+        if !plan.wanted.examples.is_empty() && plan.runs[0].detector != Detector::Templates {
+            return Err(Error::input(
+                "--examples are matched by template; add --detector templates",
+            ));
         }
         let mut parts = plan.runs.iter().flat_map(|run| &run.without);
         if let Some(part) = parts.find(|part| !part.serves(self.is_topic())) {

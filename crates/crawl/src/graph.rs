@@ -1,6 +1,7 @@
 //! What one run knows of one site: its links, and the pages read so far.
 
 use garimpo_base::hash::hash;
+use garimpo_page::Holder;
 use rustc_hash::FxHashMap;
 use url::Url;
 
@@ -10,12 +11,48 @@ pub type LinkId = usize;
 pub type PageId = usize;
 pub type PatternId = usize;
 
+/// Why `adaptive` holds a link that the guards would let through.
+pub const DUPLICATE: &str = "known_entity";
+pub const FRUITLESS: &str = "nothing_new";
+/// Why the guards hold a link in a part of the site that only repeats itself.
+pub const REPETITIVE: &str = "barren_region";
+pub const FOREIGN: &str = "other_language";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum State {
     Waiting,
     /// Set aside by a guard, for this reason. It is judged again when nothing else is left.
     Held(&'static str),
     Taken,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fault {
+    /// 404 or 410.
+    Missing,
+    /// The server would not show it to us.
+    Refused,
+    /// The server or the network broke.
+    Broken,
+    Disallowed,
+    /// It redirects out of scope, or to a page that was read.
+    Diverted,
+    NoPage,
+}
+
+/// How a link has been shown, on all pages but its own.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Shown {
+    pub as_preview: bool,
+    pub with_price: bool,
+    pub in_boilerplate: bool,
+    pub in_sitemap: bool,
+    /// Its most prominent place, and how prominent that is. Both are 0 if no page shows it.
+    pub place: u64,
+    pub prominence: u8,
+    /// How it was held there, unless by a plain link.
+    pub holder: Option<Holder>,
+    pub is_form: bool,
 }
 
 #[derive(Debug)]
@@ -26,6 +63,11 @@ pub struct Link {
     pub source: Option<PageId>,
     pub depth: u32,
     pub pattern: PatternId,
+    /// A hash of its pattern, the same in every language.
+    pub family: u64,
+    pub shown: Shown,
+    /// Why it gave no page.
+    pub fault: Option<Fault>,
     pub is_pager: bool,
     pub state: State,
     pub attempts: u32,
@@ -44,6 +86,10 @@ pub struct Visited {
     /// The detector's verdict as it stands now, which later pages may revise.
     pub probability: f64,
     pub is_entity: bool,
+    /// It is the first entity page among those that show the same thing.
+    pub is_first: bool,
+    /// The links of its longest list.
+    pub items: Box<[u32]>,
 }
 
 #[derive(Debug, Default)]
@@ -69,6 +115,9 @@ impl Graph {
         });
         self.link_ids.insert(hash(url.as_str()), self.links.len());
         self.links.push(Link {
+            family: hash(address::family(&url)),
+            shown: Shown::default(),
+            fault: None,
             url,
             anchor: "".into(),
             source,
@@ -88,7 +137,13 @@ impl Graph {
     }
 
     pub fn is_new_entity(&self, page: PageId) -> bool {
-        self.pages[page].is_entity && self.pages[page].original == page
+        self.pages[page].is_first
+    }
+
+    /// The link that was chosen to reach a page, before any redirect.
+    pub fn chosen(&self, page: PageId) -> &Link {
+        let link = self.pages[page].link;
+        &self.links[self.redirect_chain(link).last().unwrap_or(link)]
     }
 
     /// The link itself, then each one that redirected to it, back to the one that was chosen.

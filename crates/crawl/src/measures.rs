@@ -4,6 +4,7 @@ use garimpo_base::Result;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+use crate::graph::FRUITLESS;
 use crate::step::Step;
 use crate::{Crawl, Run, SiteSummary, Sources, Stop, Truth};
 
@@ -148,7 +149,9 @@ fn measure_site(
         // Runs that met different copies of an entity may name it differently.
         None => entities.iter().map(|run| distinct(run.iter())).max().unwrap_or(0),
     };
-    let was_exhausted = summaries.iter().any(|summary| summary.stopped == Stop::Exhausted);
+    let was_exhausted = summaries.iter().any(|summary| {
+        summary.stopped == Stop::Exhausted && !summary.drops.contains_key(FRUITLESS)
+    });
     let to_find = in_truth.filter(|_| !was_exhausted).unwrap_or(reached);
 
     let measure =

@@ -5,14 +5,17 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use garimpo_fetch as fetch;
+use garimpo_fetch::Wall;
 use garimpo_fetch::sitemap::{self, Sitemap};
 use garimpo_fetch::{Failure, Response};
+use garimpo_page::addresses_in;
 use garimpo_page::{Page, Refusal};
 use url::Url;
 
-use super::Goal;
 use super::reading::Reading;
+use crate::graph::Fault;
 use crate::request::{Kind, Request};
+use crate::sighting::{Sighting, merged};
 
 const MAX_LINKS: usize = 50_000;
 
@@ -35,6 +38,8 @@ pub enum Outcome {
         needs_scripts: bool,
     },
     Sitemap(Arc<Sitemap>),
+    /// The addresses in JSON or in a script.
+    Data(Arc<[Sighting]>),
     Redirect {
         to: Url,
         sets_cookie: bool,
@@ -44,20 +49,32 @@ pub enum Outcome {
         message: String,
         is_transient: bool,
         is_outage: bool,
+        fault: Fault,
+        wall: Option<Wall>,
     },
     /// Refused before anything was sent, as by robots.txt.
     Unsent(Failure),
 }
 
+/// Scores a page, and takes from it what the engine needs.
+pub type Reader<'a> = &'a dyn Fn(&Page) -> Reading;
+
 impl Outcome {
-    pub fn of(request: &Request, recording: &Recording, goal: &Goal) -> Self {
+    pub fn of(request: &Request, recording: &Recording, read: Reader) -> Self {
         let response = match &recording.answer {
             Ok(response) => response,
             Err(failure) if !failure.was_requested() => return Self::Unsent(failure.clone()),
             Err(failure) => {
                 let (reason, message) = (failure.reason().to_owned(), failure.to_string());
                 let is_transient = failure.is_transient();
-                return Self::Failed { reason, message, is_transient, is_outage: is_transient };
+                return Self::Failed {
+                    reason,
+                    message,
+                    is_transient,
+                    is_outage: is_transient,
+                    fault: Fault::Broken,
+                    wall: None,
+                };
             }
         };
         if let Some(to) = response.redirect(&request.url) {
@@ -69,23 +86,35 @@ impl Outcome {
                 is_transient: response.is_transient(),
                 // A 500 is one broken page; these speak of the whole server.
                 is_outage: matches!(response.status, 429 | 502..=504),
+                fault: match response.status {
+                    401..=403 | 406 | 418 | 429 | 451 => Fault::Refused,
+                    408 | 500.. => Fault::Broken,
+                    _ => Fault::Missing,
+                },
+                wall: wall_in(response, &request.url),
             }
         } else if request.kind == Kind::Sitemap {
             Self::Sitemap(Arc::new(sitemap::parse(&response.body, &request.url)))
+        } else if let Some(sightings) = data_in(response, &request.url) {
+            Self::Data(sightings)
         } else if !response.is_html() {
             Self::refused("not_html", "the response is not HTML".to_owned())
         } else {
             // One page that trips the parser must not end a night's crawl, and every resumption of it.
             let read =
-                AssertUnwindSafe(|| Self::read(&request.url, response, &recording.snapshots, goal));
+                AssertUnwindSafe(|| Self::read(&request.url, response, &recording.snapshots, read));
             catch_unwind(read).unwrap_or_else(|_| {
                 Self::refused("unreadable", "the page cannot be read".to_owned())
             })
         }
     }
 
-    fn read(url: &Url, response: &Response, snapshots: &[String], goal: &Goal) -> Self {
-        let mut rendered = snapshots.iter().map(|html| Page::parse(html.as_bytes(), Some(url)));
+    fn read(url: &Url, response: &Response, snapshots: &[String], read: Reader) -> Self {
+        let mut rendered = snapshots.iter().map(|html| {
+            let mut page = Page::parse(html.as_bytes(), Some(url))?;
+            page.links.append(&mut page.routes);
+            Ok(page)
+        });
         let page = match rendered.next().unwrap_or_else(|| response.page(url)) {
             Ok(page) if page.links.len() > MAX_LINKS => {
                 return Self::refused(
@@ -103,8 +132,8 @@ impl Outcome {
                 return Self::refused(reason, format!("the page {refusal}"));
             }
         };
-        let mut reading = goal.read(&page);
-        rendered.flatten().for_each(|later| reading.extend(goal.read(&later)));
+        let mut reading = read(&page);
+        rendered.flatten().for_each(|later| reading.extend(read(&later)));
         Self::Page {
             reading: Arc::new(reading),
             script_steps: snapshots.len().saturating_sub(1),
@@ -113,8 +142,45 @@ impl Outcome {
     }
 
     fn refused(reason: &str, message: String) -> Self {
-        Self::Failed { reason: reason.to_owned(), message, is_transient: false, is_outage: false }
+        let fault = if reason == "not_html" { Fault::NoPage } else { Fault::Broken };
+        Self::Failed {
+            reason: reason.to_owned(),
+            message,
+            is_transient: false,
+            is_outage: false,
+            fault,
+            wall: None,
+        }
     }
+}
+
+fn wall_in(refusal: &Response, url: &Url) -> Option<Wall> {
+    let is_declared =
+        refusal.header("cf-mitigated").is_some() || refusal.header("x-amzn-waf-action").is_some();
+    let is_plain = matches!(refusal.status, 404 | 410);
+    is_declared
+        .then_some(Wall::Challenge)
+        .or_else(|| Wall::of(&(!is_plain).then(|| refusal.page(url))?.ok()?))
+}
+
+/// None unless the response is JSON or a script that holds addresses.
+fn data_in(response: &Response, url: &Url) -> Option<Arc<[Sighting]>> {
+    let kind = response.header("content-type").unwrap_or_default();
+    let is_script = kind.contains("script") || url.path().ends_with(".js");
+    let is_json = matches!(response.body.trim_ascii_start(), [b'{' | b'[', ..])
+        && serde_json::from_slice::<serde::de::IgnoredAny>(&response.body).is_ok();
+    let found =
+        (is_json || is_script).then(|| addresses_in(&String::from_utf8_lossy(&response.body)))?;
+    // A script's addresses start from its page, which is not known here, and not from its own folder.
+    let base = if is_json { url.clone() } else { url.join("/").ok()? };
+    let resolve = |(written, holder): (String, _)| {
+        let mut url = base.join(&written).ok().filter(|url| url.scheme().starts_with("http"))?;
+        url.set_fragment(None);
+        Some(Sighting::unseen(url, Some(holder)))
+    };
+    Some(merged(found.into_iter().filter_map(resolve)))
+        .filter(|found| !found.is_empty())
+        .map(Arc::from)
 }
 
 impl Recording {

@@ -17,6 +17,25 @@ pub struct Plan {
     pub scope: Scope,
     pub limits: Limits,
     pub fetch: fetch::Settings,
+    #[serde(default)]
+    pub wanted: Wanted,
+}
+
+/// What the user says of the entities.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Wanted {
+    /// On a site that has one, pages like it are the entities, whatever the model says.
+    pub examples: Vec<Example>,
+    /// The language of the rows; by default the start page's.
+    pub language: Option<String>,
+}
+
+/// An entity page: one to request, or one that was saved.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Example {
+    /// With none, it is of the crawl's only site.
+    pub url: Option<Url>,
+    pub html: Option<String>,
 }
 
 /// One way to crawl each site.
@@ -85,6 +104,9 @@ pub struct Limits {
     /// Requests in a row without a new entity, once a site has given one.
     pub dry_after: Option<usize>,
     pub sites_at_once: usize,
+    /// `adaptive` goes on when the evidence says that no entity is left.
+    #[serde(default)]
+    pub is_exhaustive: bool,
 }
 
 impl Default for Limits {
@@ -95,6 +117,7 @@ impl Default for Limits {
             max_time: None,
             dry_after: None,
             sites_at_once: 128,
+            is_exhaustive: false,
         }
     }
 }

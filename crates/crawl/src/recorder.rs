@@ -84,7 +84,10 @@ impl Recorder {
     async fn ask(&self, visit: &Visit, request: &Request) -> Result<Recording> {
         let (earlier, validators) =
             self.store.earlier_response(&self.bounds.name, request)?.unzip();
-        let answer = visit.get_if_changed(&request.url, validators.unwrap_or_default()).await;
+        let answer = match request.kind {
+            Kind::Sitemap => visit.get_sitemap(&request.url, validators.unwrap_or_default()).await,
+            _ => visit.get_if_changed(&request.url, validators.unwrap_or_default()).await,
+        };
         Ok(match (answer, earlier) {
             (Ok(response), Some(earlier)) if response.status == 304 => {
                 let answer =
@@ -106,7 +109,9 @@ impl Recorder {
         on_cpu_pool(move || {
             let outcome = match &source {
                 Source::Stored(response) => this.outcome(&request, *response)?,
-                Source::New(recording) => Outcome::of(&request, recording, &this.goal),
+                Source::New(recording) => {
+                    Outcome::of(&request, recording, &|page| this.goal.read(page))
+                }
             };
             if let Outcome::Unsent(_) = outcome {
                 return Ok((0, outcome));
@@ -131,7 +136,7 @@ impl Recorder {
         if let Some((outcome, _)) = lock(&self.cache).get(&response) {
             return Ok(outcome.clone());
         }
-        Ok(Outcome::of(request, &self.store.recording(response)?, &self.goal))
+        Ok(Outcome::of(request, &self.store.recording(response)?, &|page| self.goal.read(page)))
     }
 
     fn remember(&self, response: i64, outcome: &Outcome) {

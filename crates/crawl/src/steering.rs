@@ -3,11 +3,14 @@
 use std::sync::Arc;
 
 use crate::graph::{Graph, LinkId, PageId};
-use crate::reading::{Reading, Sighting};
+use crate::reading::Reading;
+use crate::sighting::Sighting;
 
 pub enum Event<'a> {
     /// The request for `chosen` gave a page, with these links. Comes before they are offered.
     Page { chosen: LinkId, page: PageId, reading: &'a Reading, links: &'a [(LinkId, &'a Sighting)] },
+    /// The request for `chosen` gave JSON or a script with these links, for the page `source`.
+    Data { chosen: LinkId, source: PageId, links: &'a [(LinkId, &'a Sighting)] },
     /// The request for this link gave no page.
     Failure(LinkId),
     /// A link may be chosen: it is new, or it is given back after `next` gave it.

@@ -6,11 +6,12 @@ use garimpo_base::named_enum;
 use serde::{Deserialize, Serialize};
 
 use super::Run;
+use crate::graph::{DUPLICATE, FRUITLESS};
 
 named_enum! {
     /// Why the crawl of a site ended.
     pub enum Stop("stop") {
-        /// No link was left.
+        /// No link was left that might lead to a new entity.
         Exhausted = "exhausted",
         /// The site's cap on requests was reached.
         MaxPages = "max_pages",
@@ -27,6 +28,34 @@ named_enum! {
         /// It was cancelled.
         Interrupted = "interrupted",
     }
+}
+
+named_enum! {
+    /// Whether a crawl has every entity of a site.
+    pub enum Coverage("coverage") {
+        /// There is evidence that it has, and no doubt.
+        Complete = "complete",
+        /// There is evidence that it has not.
+        Partial = "partial",
+        /// There is evidence for neither.
+        Unknown = "unknown",
+    }
+}
+
+/// A reason to think that a site's table lacks rows, or has the wrong ones.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Doubt {
+    /// Such as `blocked` or `stated_total`; the manual lists them.
+    pub kind: String,
+    /// The cause, then the remedy.
+    pub message: String,
+    /// A page that shows the cause.
+    pub url: String,
+}
+
+fn unknown() -> Coverage {
+    Coverage::Unknown
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -57,11 +86,26 @@ pub struct SiteSummary {
     pub failures: BTreeMap<String, usize>,
     pub unvisited: usize,
     pub estimated_missing: usize,
+    /// The least and the most that are likely; there is no most if nothing bounds the stock.
+    #[serde(default)]
+    pub estimated_missing_range: (usize, Option<usize>),
+    #[serde(default = "unknown")]
+    pub coverage: Coverage,
+    /// Why it is `complete`.
+    #[serde(default)]
+    pub evidence: Option<String>,
+    #[serde(default)]
+    pub doubts: Vec<Doubt>,
     /// Those with most entities first.
     pub patterns: Vec<PatternYield>,
 }
 
 impl SiteSummary {
+    /// Whether `--exhaustive` would have requested more.
+    pub fn has_spared_links(&self) -> bool {
+        [DUPLICATE, FRUITLESS].iter().any(|reason| self.drops.contains_key(*reason))
+    }
+
     /// For a run that was cut off before it could sum the site up.
     pub(super) fn unfinished(site: &str, run: &Run) -> Self {
         Self {
@@ -83,6 +127,10 @@ impl SiteSummary {
             failures: BTreeMap::new(),
             unvisited: 0,
             estimated_missing: 0,
+            estimated_missing_range: (0, None),
+            coverage: Coverage::Unknown,
+            evidence: None,
+            doubts: Vec::new(),
             patterns: Vec::new(),
         }
     }

@@ -17,7 +17,9 @@ const MAX_ASIDE_BYTES: usize = 256 << 10;
 /// Which bodies are worth their download.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Wanted {
-    PagesAndSitemaps,
+    Page,
+    /// The same, up to the limit that sitemaps.org sets.
+    Sitemap,
     Anything,
     /// The start of a body that is over the limit is enough.
     Start,
@@ -35,13 +37,14 @@ pub async fn download(
     let mut response = Response { status, headers: headers.collect(), body: Vec::new() };
     let codings = take_codings(&mut response);
     let kind = response.media_type();
-    if wanted == Wanted::PagesAndSitemaps && is_media(&kind, incoming.url().path()) {
+    if matches!(wanted, Wanted::Page | Wanted::Sitemap) && is_media(&kind, incoming.url().path()) {
         return Ok(response);
     }
     let is_aside = status >= 300;
     let limit = if is_aside { limit.min(MAX_ASIDE_BYTES) } else { limit };
-    let may_be_binary =
-        wanted == Wanted::PagesAndSitemaps && codings.is_empty() && !kind.starts_with("text/");
+    let may_be_binary = matches!(wanted, Wanted::Page | Wanted::Sitemap)
+        && codings.is_empty()
+        && !kind.starts_with("text/");
     let read = async {
         let announced = incoming.content_length().unwrap_or(0);
         if announced > limit as u64 && wanted != Wanted::Start {

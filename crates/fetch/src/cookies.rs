@@ -14,9 +14,8 @@ pub struct Cookies(Mutex<Jar>);
 
 impl Cookies {
     pub fn keep(&self, url: &Url, response: &HeaderMap) {
-        if response.contains_key(SET_COOKIE) {
-            lock(&self.0).set_cookies(&mut response.get_all(SET_COOKIE).iter(), url);
-        }
+        let all = response.get_all(SET_COOKIE).iter();
+        lock(&self.0).set_cookies(&mut all.filter(|cookie| !is_preference(url, cookie)), url);
     }
 
     /// A cookie that the request already has, from the user or the browser, keeps its value.
@@ -40,6 +39,21 @@ impl Cookies {
             request.insert(COOKIE, joined);
         }
     }
+}
+
+/// Whether a cookie keeps a choice that its URL made, such as a language or a sort order. Later
+/// pages must not depend on which links came before them.
+fn is_preference(url: &Url, cookie: &HeaderValue) -> bool {
+    let pair =
+        String::from_utf8_lossy(split(cookie).next().unwrap_or_default()).to_ascii_lowercase();
+    let (name, value) = pair.split_once('=').unwrap_or_default();
+    let is_about = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    let is_echo = url.query_pairs().any(|(_, given)| given.eq_ignore_ascii_case(value))
+        || url.path().split('/').any(|segment| segment.eq_ignore_ascii_case(value));
+    // An id of the visit is longer, and a mere flag shorter.
+    (2..=16).contains(&value.len()) && is_echo && !is_about(&["sess", "sid", "token"])
+        || is_about(&["currency", "sort", "per_page", "perpage", "filter"])
+            && url[url::Position::BeforePath..] != *"/"
 }
 
 fn split(header: &HeaderValue) -> impl Iterator<Item = &[u8]> {

@@ -6,6 +6,7 @@
 //!
 //! Programs should depend on the `garimpo` crate, whose API is stable. This one's is not.
 
+mod actions;
 mod address;
 mod body;
 #[cfg(feature = "browser")]
@@ -25,8 +26,10 @@ mod shared;
 pub mod sitemap;
 mod validators;
 mod visit;
+mod wall;
 pub mod warc;
 
+pub use actions::{is_action, is_action_label, is_search};
 pub use address::Zone;
 pub use client::Client;
 pub use failure::Failure;
@@ -36,3 +39,4 @@ pub use scripts::needs_scripts;
 pub use settings::{Settings, parse_header};
 pub use validators::Validators;
 pub use visit::Visit;
+pub use wall::Wall;

@@ -28,6 +28,8 @@ const MAX_LABEL_BYTES: usize = 40;
 const MAX_CARD_BYTES: usize = 300;
 /// A page with less text than this and few links is a shell, if it has a script that could fill it.
 const SHELL_TEXT_BYTES: usize = 200;
+/// With less, "Loading…" or an empty web component stands for the content.
+const PLACEHOLDER_TEXT_BYTES: usize = 1_000;
 const SHELL_LINKS: usize = 3;
 /// Up to this many links may be only a menu and a footer around an empty list.
 const BOILERPLATE_LINKS: usize = 30;
@@ -49,6 +51,8 @@ struct Patterns {
     watches_scroll: Regex,
     loads: Regex,
     writes_links: Regex,
+    placeholder: Regex,
+    empty_component: Regex,
 }
 
 static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
@@ -60,6 +64,10 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     };
     Patterns {
         more: new(MORE),
+        placeholder: new(
+            r"(?i-u)>\s*(loading|carregando|cargando|chargement)( \w+)?(\.\.\.|\xe2\x80\xa6|&hellip;)\s*<",
+        ),
+        empty_component: new(r"(?-u)<[a-z]+-[a-z-]+(\s[^<>]*)?>\s*</[a-z]+-"),
         load: new("load|carreg|cargar|charger|laden|carica|laad|zaladuj"),
         next: new(NEXT),
         pagination: new(&format!("(?i-u){PAGINATION}")),
@@ -91,12 +99,21 @@ pub fn needs_scripts(page: &Page, body: &[u8]) -> bool {
 
 fn is_shell(page: &Page, body: &[u8]) -> bool {
     let patterns = &*PATTERNS;
-    if page.links.len() > BOILERPLATE_LINKS || scripts(body).next().is_none() {
+    if scripts(body).next().is_none() {
+        return false;
+    }
+    if !page.routes.is_empty() && page.links.len() <= page.routes.len()
+        || patterns.placeholder.is_match(body) && page.text.len() < PLACEHOLDER_TEXT_BYTES
+    {
+        return true;
+    }
+    if page.links.len() > BOILERPLATE_LINKS {
         return false;
     }
     (page.text.len() < SHELL_TEXT_BYTES && page.links.len() <= SHELL_LINKS)
         || patterns.empty_mount.is_match(body)
         || patterns.empty_list.is_match(body)
+        || page.text.len() < PLACEHOLDER_TEXT_BYTES && patterns.empty_component.is_match(body)
         || scripts(body).any(|code| {
             patterns.writes_links.is_match(code)
                 || (patterns.loads.is_match(code) && patterns.writes_html.is_match(code))

@@ -16,13 +16,15 @@ use url::Url;
 
 use super::address::{Names, Zone};
 use super::body::{self, Wanted};
-#[cfg(feature = "browser")]
-use super::browser::Browser;
 use super::cookies::Cookies;
 use super::pace::Pace;
 use super::replay::Recording;
 use super::request::Request;
 use super::{Failure, Response, Settings, robots};
+use crate::sitemap;
+
+#[cfg(feature = "browser")]
+use super::browser::Browser;
 
 const ACCEPTED_TYPES: &str = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
 /// Longer than most delays, and short enough that a thousand sites do not use up our descriptors.
@@ -168,9 +170,19 @@ impl Shared {
                 } else {
                     // robots.txt is a static file, whose speed says nothing of the pages'.
                     turn.note_latency();
-                    self.settings.max_body
+                    self.settings.max_body.max(if wanted == Wanted::Sitemap {
+                        sitemap::MAX_BYTES
+                    } else {
+                        0
+                    })
                 };
-                body::download(incoming, wanted, limit, deadline).await
+                // A sitemap may be many times the size of a page.
+                let more_time = if wanted == Wanted::Sitemap {
+                    self.settings.timeout * 5
+                } else {
+                    Duration::ZERO
+                };
+                body::download(incoming, wanted, limit, deadline + more_time).await
             }
         };
         log(&request, &outcome, turn.started.elapsed());

@@ -8,7 +8,7 @@ use super::body::{GZIP_MAGIC, decompress};
 use super::response::link;
 
 /// The protocol's own limits. What lies past them is ignored.
-const MAX_BYTES: usize = 50 << 20;
+pub(crate) const MAX_BYTES: usize = 50 << 20;
 const MAX_URLS: usize = 50_000;
 const MAX_DEPTH: usize = 32;
 
@@ -16,6 +16,8 @@ const MAX_DEPTH: usize = 32;
 pub struct Sitemap {
     pub pages: Vec<Url>,
     pub sitemaps: Vec<Url>,
+    /// It is a sitemap, and was read to its end.
+    pub is_whole: bool,
 }
 
 /// A damaged file gives the URLs before the damage; what is no sitemap gives none.
@@ -29,8 +31,8 @@ pub fn parse(body: &[u8], url: &Url) -> Sitemap {
         return parse_xml(&text, url);
     }
     let absolute = text.split(['\n', '\r']).filter(|line| Url::parse(line).is_ok());
-    let pages = absolute.filter_map(|line| link(url, line)).take(MAX_URLS).collect();
-    Sitemap { pages, sitemaps: Vec::new() }
+    let pages: Vec<_> = absolute.filter_map(|line| link(url, line)).take(MAX_URLS).collect();
+    Sitemap { is_whole: !pages.is_empty(), pages, sitemaps: Vec::new() }
 }
 
 fn parse_xml(xml: &str, base: &Url) -> Sitemap {
@@ -41,7 +43,7 @@ fn parse_xml(xml: &str, base: &Url) -> Sitemap {
     let mut sitemap = Sitemap::default();
     let mut open: Vec<BytesStart> = Vec::new();
     let mut text = String::new();
-    while open.len() < MAX_DEPTH && sitemap.pages.len() + sitemap.sitemaps.len() < MAX_URLS {
+    while open.len() < MAX_DEPTH && sitemap.pages.len() + sitemap.sitemaps.len() <= MAX_URLS {
         match reader.read_event() {
             Ok(Event::Start(element)) => {
                 open.push(element);
@@ -54,7 +56,12 @@ fn parse_xml(xml: &str, base: &Url) -> Sitemap {
                 let written = format!("&{};", &*name);
                 text.push_str(escape::unescape(&written).as_deref().unwrap_or(&written));
             }
-            Ok(Event::End(_)) => {
+            Ok(Event::End(end)) => {
+                sitemap.is_whole = open.len() == 1
+                    && matches!(
+                        end.local_name().into_inner(),
+                        "urlset" | "sitemapindex" | "rss" | "feed"
+                    );
                 if let (Some(element), Some(parent)) = (open.pop(), open.last()) {
                     sitemap.note(parent, &element, text.trim(), base);
                 }
@@ -63,6 +70,7 @@ fn parse_xml(xml: &str, base: &Url) -> Sitemap {
             Ok(_) => {}
         }
     }
+    sitemap.pages.truncate(MAX_URLS);
     sitemap
 }
 

@@ -83,7 +83,13 @@ impl Visit {
     /// As `get`, but the server may answer 304.
     pub async fn get_if_changed(&self, url: &Url, since: Validators) -> Result<Response, Failure> {
         self.allows(url).await?;
-        self.send(Request { headers: since.0, ..Request::get(url, Wanted::PagesAndSitemaps) }).await
+        self.send(Request { headers: since.0, ..Request::get(url, Wanted::Page) }).await
+    }
+
+    /// As `get_if_changed`, with the limits of a sitemap.
+    pub async fn get_sitemap(&self, url: &Url, since: Validators) -> Result<Response, Failure> {
+        self.allows(url).await?;
+        self.send(Request { headers: since.0, ..Request::get(url, Wanted::Sitemap) }).await
     }
 
     /// As `get`, for a file of any kind.
@@ -98,13 +104,9 @@ impl Visit {
         self.send(Request { has_secret_query: true, ..Request::get(url, Wanted::Anything) }).await
     }
 
-    /// Those that robots.txt names, else the customary one.
-    pub async fn sitemaps(&self, start: &Url) -> Vec<Url> {
-        match self.robots(start).await {
-            Ok(robots) if robots.sitemaps.is_empty() => Vec::from_iter(start.join("/sitemap.xml")),
-            Ok(robots) => robots.sitemaps.clone(),
-            Err(_) => Vec::new(),
-        }
+    /// Those that robots.txt names; `None` if it cannot be read.
+    pub async fn sitemaps(&self, start: &Url) -> Option<Vec<Url>> {
+        self.robots(start).await.ok().map(|robots| robots.sitemaps.clone())
     }
 
     /// The responses to requests for robots.txt since the last call, which a replay needs too.

@@ -13,6 +13,9 @@ use super::marks::Marker;
 use super::page::NOWHERE;
 use super::parse::document;
 use super::{Control, Element, Link, Page, Refusal};
+use crate::forms::Form;
+use crate::page::is_route;
+use crate::scripted::{self, Holder};
 
 const MAX_ANCHOR_BYTES: usize = 300;
 
@@ -52,6 +55,16 @@ struct Href<'a> {
     is_nofollow: bool,
 }
 
+impl Href<'_> {
+    fn link(&self, url: Url, page: &Page) -> Link {
+        let Self { element, is_next, is_nofollow, .. } = *self;
+        let text = element.map_or("", |element| page.text_of(element));
+        let anchor = if text.is_empty() { self.description.unwrap_or("").trim() } else { text };
+        let anchor = anchor[..anchor.floor_char_boundary(MAX_ANCHOR_BYTES)].to_owned();
+        Link { url, anchor, element, is_next, is_nofollow }
+    }
+}
+
 #[derive(Default)]
 struct Walk<'a> {
     page: Page,
@@ -60,6 +73,10 @@ struct Walk<'a> {
     /// How many open elements hide their text.
     hidden: usize,
     hrefs: Vec<Href<'a>>,
+    /// As written, with the element that holds each.
+    scripted: Vec<(Cow<'a, str>, Holder, Option<usize>)>,
+    forms: Vec<(NodeRef<'a, Node>, usize)>,
+    alternates: Vec<(&'a str, &'a str)>,
     marker: Marker,
     base: Option<&'a str>,
     canonical: Option<&'a str>,
@@ -88,6 +105,7 @@ impl<'a> Walk<'a> {
                 if element.name.ns == ns!(html) {
                     self.note_links(element);
                     self.note_control(element);
+                    self.note_scripted(node, element);
                     self.note_declarations(node, element);
                     self.marker.open(node, element, self.current);
                 }
@@ -121,7 +139,9 @@ impl<'a> Walk<'a> {
             local_name!("img") => return self.describe_open_link(get(local_name!("alt"))),
             _ => None,
         };
-        if let Some(written) = written.map(str::trim).filter(|href| !href.starts_with('#')) {
+        if let Some(written) =
+            written.map(str::trim).filter(|href| href.strip_prefix('#').is_none_or(is_route))
+        {
             self.hrefs.push(Href {
                 written,
                 description: get(local_name!("title")).or_else(|| get(local_name!("aria-label"))),
@@ -159,6 +179,21 @@ impl<'a> Walk<'a> {
         }));
     }
 
+    fn note_scripted(&mut self, node: NodeRef<'a, Node>, element: &'a node::Element) {
+        match scripted::control_target(element) {
+            Some((written, holder)) => self.scripted.push((written.into(), holder, self.current)),
+            None => self.page.page_turners.extend(scripted::page_turned_to(element)),
+        }
+        if element.name.local == local_name!("form") {
+            self.forms.extend(self.current.map(|at| (node, at)));
+        } else if element.name.local == local_name!("script")
+            && let Some(code) = node.first_child().and_then(|child| child.value().as_text())
+        {
+            let found = scripted::addresses_in(code).into_iter();
+            self.scripted.extend(found.map(|(written, holder)| (written.into(), holder, None)));
+        }
+    }
+
     fn note_declarations(&mut self, node: NodeRef<'a, Node>, element: &'a node::Element) {
         let get = |name| attribute(element, name);
         let inner_text = || node.first_child().and_then(|child| child.value().as_text());
@@ -168,6 +203,13 @@ impl<'a> Walk<'a> {
         match element.name.local {
             local_name!("title") if self.page.title.is_empty() => {
                 push_words(&mut self.page.title, inner_text().map_or("", |text| text));
+            }
+            local_name!("html") => {
+                declared.language =
+                    get(local_name!("lang")).or(element.attr("xml:lang")).map(str::to_owned);
+            }
+            local_name!("link") if has_word(get(local_name!("rel")), "alternate") => {
+                self.alternates.extend(get(local_name!("hreflang")).zip(get(local_name!("href"))));
             }
             local_name!("base") => self.base = self.base.or(get(local_name!("href"))),
             local_name!("link") if has_word(get(local_name!("rel")), "canonical") => {
@@ -193,21 +235,45 @@ impl<'a> Walk<'a> {
         let mut page = self.page;
         let own = url.unwrap_or(&NOWHERE);
         let base = self.base.and_then(|base| resolve(own, base, encoding));
-        let resolve = |written| resolve(base.as_ref().unwrap_or(own), written, encoding);
+        let resolve = |written: &str| resolve(base.as_ref().unwrap_or(own), written, encoding);
         page.url = url.cloned();
         page.declared.canonical = self.canonical.and_then(resolve);
         page.declared.og_url = self.og_url.and_then(resolve);
+        let alternates = self.alternates.into_iter();
+        page.declared.alternates =
+            alternates.filter_map(|(code, href)| Some((code.to_owned(), resolve(href)?))).collect();
         for href in self.hrefs {
-            let Some(url) = resolve(href.written) else { continue };
-            let text = href.element.map_or("", |element| page.text_of(element));
-            let anchor = if text.is_empty() { href.description.unwrap_or("").trim() } else { text };
-            page.links.push(Link {
-                url,
-                anchor: anchor[..anchor.floor_char_boundary(MAX_ANCHOR_BYTES)].to_owned(),
-                element: href.element,
-                is_next: href.is_next,
-                is_nofollow: href.is_nofollow,
-            });
+            let Some(link) = resolve(href.written).map(|url| href.link(url, &page)) else {
+                continue;
+            };
+            if let Some((_, route)) =
+                href.written.split_once('#').filter(|(_, rest)| is_route(rest))
+            {
+                page.routes.push_mut(link.clone()).url.set_fragment(Some(route));
+            }
+            if !href.written.starts_with('#') {
+                page.links.push(link);
+            }
+        }
+        for (written, holder, element) in
+            self.scripted.into_iter().filter(|(written, ..)| !written.starts_with('#'))
+        {
+            let href = Href {
+                written: &written,
+                description: None,
+                element,
+                is_next: false,
+                is_nofollow: false,
+            };
+            let link = resolve(&written).map(|url| (href.link(url, &page), holder));
+            page.scripted.extend(link);
+        }
+        for (node, at) in self.forms {
+            let written = node.value().as_element().and_then(|form| form.attr("action"));
+            let action = written
+                .filter(|text| !text.trim().is_empty())
+                .map_or_else(|| Some(own.clone()), resolve);
+            page.forms.extend(action.map(|action| Form::read(node, at, action, encoding)));
         }
         page.marks = self.marker.marks;
         page.base = base;

@@ -7,6 +7,8 @@ use html5ever::LocalName;
 use url::Url;
 
 use super::Marks;
+use crate::forms::Form;
+use crate::scripted::Holder;
 
 /// What relative links resolve against when a saved page has no URL.
 pub static NOWHERE: LazyLock<Url> =
@@ -25,6 +27,13 @@ pub struct Page {
     pub links: Vec<Link>,
     /// The fields and buttons of forms, in document order.
     pub controls: Vec<Control>,
+    pub forms: Vec<Form>,
+    /// Addresses that only a script would follow.
+    pub scripted: Vec<(Link, Holder)>,
+    /// The numbers of the pages that controls with no address turn to.
+    pub page_turners: Vec<u32>,
+    /// Links to the `#/routes` of an application, which are pages only in a browser.
+    pub routes: Vec<Link>,
     pub declared: Declared,
     pub marks: Marks,
     /// What `<base>` says relative addresses start from.
@@ -72,6 +81,10 @@ pub struct Control {
 #[derive(Debug, Clone, Default)]
 pub struct Declared {
     pub canonical: Option<Url>,
+    /// The `lang` of the `html` element.
+    pub language: Option<String>,
+    /// Its translations, by `hreflang`.
+    pub alternates: Vec<(String, Url)>,
     pub og_url: Option<Url>,
     pub og_type: Option<String>,
     /// Each `itemtype` attribute.
@@ -80,6 +93,11 @@ pub struct Declared {
     pub has_price: bool,
     /// Each JSON-LD block, unparsed.
     pub json_ld: Vec<String>,
+}
+
+/// Whether a fragment names a view of an application, not a place in the page.
+pub fn is_route(fragment: &str) -> bool {
+    fragment.starts_with(['/', '!']) && !fragment.trim_matches(['/', '!']).is_empty()
 }
 
 impl Page {

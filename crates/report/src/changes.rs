@@ -27,7 +27,7 @@ pub fn sites_table(overview: &Overview) -> Table {
         let shares = sites().map(|site| (site.entities > 0).then(|| share(site)));
         table = table.numbers(&format!("filled_{name}"), 3, shares);
     }
-    table
+    table.text("coverage", sites().map(|site| site.coverage))
 }
 
 fn counts_table<'a>(sites: impl Iterator<Item = &'a Health> + Clone) -> Table {
@@ -109,7 +109,6 @@ pub fn add_changes(document: &mut Document, overview: &Overview) {
     let mut sites = Vec::from_iter(&overview.sites);
     sites.sort_by_key(|site| site.alarm.is_none());
     document.subheading("Sites").table("visit", &counts_table(sites.into_iter()));
-    document.heading("This visit's crawl");
 }
 
 fn detail(change: &Change) -> String {

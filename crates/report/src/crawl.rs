@@ -1,18 +1,16 @@
 //! The report of a crawl, and its `summary.json`.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use garimpo_base::{Result, files};
-use garimpo_crawl::measures::{Comparison, Measures};
-use garimpo_crawl::{Crawl, EntitySink, Overview, SiteSummary, Sources, Stop, write_files};
+use garimpo_crawl::measures::Comparison;
+use garimpo_crawl::{Crawl, EntitySink, Overview, SiteSummary, Sources, write_files};
 use serde_json::json;
 
 use super::{Document, Lines, Svg, Table, changes};
+use crate::coverage::{SITES_IN_DETAIL, add_coverage, add_patterns, doubt_line, is_warning};
 
 const CURVE_POINTS: usize = 200;
-const SITES_IN_DETAIL: usize = 30;
-const PATTERNS_IN_DETAIL: usize = 5;
 
 /// A crawl whose files have been written.
 pub struct Published {
@@ -56,12 +54,17 @@ fn write(
         files::write_json(&crawl.folder_of(index).join("summary.json"), &summary)?;
     }
     let mut document = Document::new("Crawl report");
+    for warning in problems(comparison).iter().take(SITES_IN_DETAIL) {
+        document.warning(warning);
+    }
     if overview.visit.number > 1 {
         changes::add_changes(&mut document, &overview);
     }
+    add_coverage(&mut document, comparison);
+    document.heading("The crawl");
     add_comparison(&mut document, comparison);
     audit.add_to(&mut document);
-    add_coverage(&mut document, comparison);
+    add_patterns(&mut document, comparison);
     document.heading("Settings");
     document.paragraph(format!("Model `{model}`; toolkit {}.", env!("CARGO_PKG_VERSION")));
     let runs = || crawl.runs.iter();
@@ -79,23 +82,23 @@ fn write(
 
 /// What a user should know before trusting the crawl.
 pub fn warnings(comparison: &Comparison) -> Vec<String> {
+    let sites = comparison.of_run(0).map(|site| &site.summary);
+    let doubts = sites.flat_map(|site| {
+        site.doubts
+            .iter()
+            .filter(|doubt| is_warning(doubt))
+            .map(|doubt| doubt_line(&site.site, doubt))
+    });
+    problems(comparison).into_iter().chain(doubts).collect()
+}
+
+/// The warnings that are no doubts.
+fn problems(comparison: &Comparison) -> Vec<String> {
     let mut warnings = Vec::new();
-    for SiteSummary {
-        site, problem, stopped, pages_needing_scripts, pages, render_problem, ..
-    } in comparison.of_run(0).map(|site| &site.summary)
-    {
-        if let Some(problem) = problem {
-            let what =
-                if *stopped == Stop::Unreachable { "gave no page" } else { "stopped answering" };
-            warnings
-                .push(format!("{site} {what} ({problem}); run the same command to try it again"));
-        }
-        if let Some(problem) = render_problem {
-            warnings
-                .push(format!("{site} has pages that were read without their scripts: {problem}"));
-        } else if *pages_needing_scripts > 0 {
-            warnings.push(format!("{site} seems to need scripts on {pages_needing_scripts} of {pages} pages; see `--render`"));
-        }
+    for SiteSummary { site, render_problem, .. } in comparison.of_run(0).map(|site| &site.summary) {
+        warnings.extend(render_problem.iter().map(|problem| {
+            format!("{site} has pages that were read without their scripts: {problem}")
+        }));
     }
     let is_matched = comparison.sites.iter().flatten().any(|site| !site.found_at.is_empty());
     if comparison.has_truth && !is_matched {
@@ -146,7 +149,9 @@ pub fn sites_table(comparison: &Comparison) -> Table {
             .numbers("precision", 3, rows().map(|row| row.by_truth.as_ref()?.precision))
             .numbers("recall", 3, rows().map(|row| row.by_truth.as_ref()?.recall));
     }
-    table.text("stopped", rows().map(|row| row.summary.stopped))
+    table
+        .text("stopped", rows().map(|row| row.summary.stopped))
+        .text("coverage", rows().map(|row| row.summary.coverage))
 }
 
 /// The headline, the curves, and the tables by budget and by site.
@@ -163,9 +168,6 @@ pub fn add_comparison(document: &mut Document, comparison: &Comparison) {
     document.highlights(
         &[found].into_iter().chain(runs.clone().take(3).map(reach)).collect::<Vec<_>>(),
     );
-    for warning in warnings(comparison).iter().take(SITES_IN_DETAIL) {
-        document.warning(warning);
-    }
     document.paragraph(if comparison.has_truth {
         "Harvest and requests to 50% and 90% are by the true labels, with each entity counted once. \
          Precision and recall are the detector's."
@@ -249,44 +251,4 @@ fn longest(comparison: &Comparison) -> usize {
 fn label(comparison: &Comparison, run: usize) -> String {
     let run = &comparison.runs[run];
     if run.name == "baseline" { format!("{} (baseline)", run.strategy) } else { run.name.clone() }
-}
-
-fn add_coverage(document: &mut Document, comparison: &Comparison) {
-    let sites = || comparison.of_run(0).map(|Measures { summary, .. }| summary);
-    let listed = |counts: &BTreeMap<String, usize>| {
-        counts
-            .iter()
-            .map(|(reason, count)| format!("{reason} {count}"))
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
-    document.heading("Did I get everything?").paragraph(
-        "The missing entities are estimated from the unvisited links, each at the latest yield of its URL \
-         pattern. The estimate cannot see a region that no request has touched, or pages that nothing links to.",
-    );
-    let table = Table::new()
-        .text("site", sites().map(|site| &site.site))
-        .text("stopped", sites().map(|site| site.stopped))
-        .counts("entities", sites().map(|site| site.entities))
-        .counts("missing (estimate)", sites().map(|site| site.estimated_missing))
-        .counts("unvisited links", sites().map(|site| site.unvisited))
-        .text("links dropped", sites().map(|site| listed(&site.drops)))
-        .text("failures", sites().map(|site| listed(&site.failures)));
-    document.table("coverage", &table).subheading("URL patterns").paragraph(format!(
-        "The {PATTERNS_IN_DETAIL} richest patterns of up to {SITES_IN_DETAIL} sites; `summary.json` has more. \
-         `revealed` counts the entities that a page of the pattern was the first to link to."
-    ));
-    let rows = || {
-        sites().take(SITES_IN_DETAIL).flat_map(|site| {
-            site.patterns.iter().take(PATTERNS_IN_DETAIL).map(move |pattern| (site, pattern))
-        })
-    };
-    let table = Table::new()
-        .text("site", rows().map(|(site, _)| &site.site))
-        .text("pattern", rows().map(|(_, pattern)| &pattern.pattern))
-        .counts("requested", rows().map(|(_, pattern)| pattern.requested))
-        .counts("entities", rows().map(|(_, pattern)| pattern.entities))
-        .counts("revealed", rows().map(|(_, pattern)| pattern.revealed))
-        .counts("unvisited", rows().map(|(_, pattern)| pattern.unvisited));
-    document.table("patterns", &table);
 }

@@ -10,6 +10,7 @@ pub mod audit;
 pub mod changes;
 pub mod classifiers;
 pub mod clusters;
+pub mod coverage;
 pub mod crawl;
 mod document;
 mod escape;

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use garimpo_base::{Error, Progress, Result};
-use garimpo_crawl::{Crawl, Goal, Plan, Sources, Store, StrategyName};
+use garimpo_crawl::{Crawl, Goal, Plan, Sources, Store, StrategyName, Wanted};
 use url::Url;
 
 use super::strategy::Adapter;
@@ -109,7 +109,14 @@ impl Crawler {
                 None if Store::is_in(&out) => Store::open(&out)?.get("starts")?.unwrap_or_default(),
                 None => Vec::new(),
             };
-            let plan = this.options.entity_plan(starts)?;
+            let mut plan = this.options.entity_plan(starts)?;
+            if refresh && Store::is_in(&out) {
+                let [last]: [Wanted; 1] = Store::open(&out)?.get("wanted")?.unwrap_or_default();
+                plan.wanted.language = plan.wanted.language.or(last.language);
+                plan.wanted
+                    .examples
+                    .extend(last.examples.into_iter().filter(|_| this.options.examples.is_none()));
+            }
             let sources = this.options.sources(&this.model.name)?;
             if refresh && plan.runs.len() > 1 {
                 return Err(Error::input(
@@ -131,7 +138,12 @@ impl Crawler {
         refresh: bool,
         progress: &Progress,
     ) -> Result<Crawl> {
-        let crawl = garimpo_crawl::crawl(plan, &self.goal, out, refresh, progress)?;
+        let goal = match (self.model.retired_in(out)?, self.goal.clone()) {
+            (Some(earlier), Goal::Steered(_, make)) => Goal::Steered(earlier.inner, make),
+            (Some(earlier), _) => Goal::Entities(earlier.inner),
+            (None, goal) => goal,
+        };
+        let crawl = garimpo_crawl::crawl(plan, &goal, out, refresh, progress)?;
         sources.keep_in(&crawl.store)?;
         self.model.keep_in(&crawl.store)?;
         Ok(crawl)

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use garimpo_base::{Error, Progress, Result};
 use garimpo_crawl::measures::{Comparison, Measures, Pooled};
-use garimpo_crawl::{Crawl, Stop, write_warc};
+use garimpo_crawl::{Coverage, Crawl, Doubt, Stop, write_warc};
 use garimpo_report::changes;
 use garimpo_report::crawl::{self as report, Published};
 
@@ -36,6 +36,8 @@ pub struct Found {
     pub was_interrupted: bool,
     /// The tables or the line that `toolkit crawl` prints.
     pub summary: String,
+    /// Whether the sites are complete, as the last line that `toolkit crawl` prints.
+    pub coverage: String,
 }
 
 /// How the crawl of one site went.
@@ -48,8 +50,14 @@ pub struct Site {
     pub requests: usize,
     /// Its rows among the entities.
     pub entities: usize,
-    /// Entities that unvisited links may lead to. It cannot see what no request has touched.
+    /// Whether it has every entity.
+    pub coverage: Coverage,
+    /// Why it may not.
+    pub doubts: Vec<Doubt>,
+    /// How many entities it probably lacks.
     pub estimated_missing: usize,
+    /// The least and the most that are likely. There is no most if nothing bounds the stock.
+    pub estimated_missing_range: (usize, Option<usize>),
     /// Why its crawl ended.
     pub stopped: Stop,
     /// Why [`Found::check`] fails on it.
@@ -97,7 +105,8 @@ impl Found {
         })
     }
 
-    /// Fails with [`Error::CheckFailed`] if a site is dead, or its entities or filled fields fell by half.
+    /// Fails with [`Error::CheckFailed`] if a site is dead, refused or failed many requests or gave no
+    /// entity, or if its entities or filled fields fell by half.
     pub fn check(&self) -> Result<()> {
         if self.was_interrupted {
             return Err(unfinished());
@@ -146,7 +155,10 @@ impl Found {
             name: summary.site.clone(),
             requests: summary.requests,
             entities: health.entities,
+            coverage: summary.coverage,
+            doubts: summary.doubts.clone(),
             estimated_missing: summary.estimated_missing,
+            estimated_missing_range: summary.estimated_missing_range,
             stopped: summary.stopped,
             alarm: health.alarm.clone(),
         });
@@ -159,6 +171,7 @@ impl Found {
             sites: sites.collect(),
             strategies: runs.map(|run| StrategyTotals::of(comparison.pooled(run))).collect(),
             was_interrupted,
+            coverage: garimpo_report::coverage::headline(&comparison),
             // A weekly job's log then names a site only if something is wrong with it.
             summary: if has_changes {
                 changes::headline(&overview) + "\n"

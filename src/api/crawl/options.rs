@@ -11,10 +11,19 @@ use garimpo_learn::corpus::read_truth;
 use garimpo_page::text;
 use url::Url;
 
+use super::wanted::{language_tag, read_examples};
+
 /// How to crawl. Each field has the name and the default of a flag of `toolkit crawl`.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct CrawlOptions {
+    /// A CSV file with the `url` or the `path` of an entity page. Pages like it are that site's entities.
+    pub examples: Option<PathBuf>,
+    /// The language of the rows, such as `de` or `pt-BR`; by default the start page's.
+    pub language: Option<String>,
+    /// Goes on when the evidence says that no entity is left.
+    pub exhaustive: bool,
+
     /// By default `Adaptive`, or `Topic` in a topic crawl.
     pub strategy: Option<StrategyName>,
     /// By default `Templates`, or `Andaluz` with that strategy.
@@ -89,6 +98,9 @@ impl Default for CrawlOptions {
     fn default() -> Self {
         let requests = fetch::Settings::default();
         Self {
+            examples: None,
+            language: None,
+            exhaustive: false,
             strategy: None,
             detector: None,
             changing_focus: None,
@@ -133,12 +145,23 @@ impl CrawlOptions {
                 "there is no start URL; give a start URL, or a file of them with --seeds",
             ));
         }
-        self.plan(starts, Run::new(self.strategy.unwrap_or(StrategyName::Adaptive)), Reach::Site)
+        let mut plan = self.plan(
+            starts,
+            Run::new(self.strategy.unwrap_or(StrategyName::Adaptive)),
+            Reach::Site,
+        )?;
+        plan.wanted.language = self.language.as_deref().map(language_tag).transpose()?;
+        if let Some(path) = &self.examples {
+            plan.wanted.examples = read_examples(path, &plan)?;
+        }
+        Ok(plan)
     }
 
     /// It may have no start URL yet.
     pub(crate) fn topic_plan(&self, starts: Vec<Url>) -> Result<Plan> {
         let for_entities = [
+            ("--examples", self.examples.is_some()),
+            ("--exhaustive", self.exhaustive),
             ("--detector", self.detector.is_some()),
             ("--changing-focus", self.changing_focus.is_some()),
             ("--penalties", self.penalties.is_some()),
@@ -169,6 +192,7 @@ impl CrawlOptions {
         Ok(Plan {
             starts,
             runs: self.runs(usual)?,
+            wanted: Default::default(),
             scope: Scope {
                 reach: self.scope.unwrap_or(reach),
                 include: self.include.clone(),
@@ -181,6 +205,7 @@ impl CrawlOptions {
                 max_time: self.max_time,
                 dry_after: self.stop_when_dry,
                 sites_at_once: self.sites_at_once.get(),
+                is_exhaustive: self.exhaustive,
             },
             fetch: fetch::Settings {
                 delay: self.delay,

@@ -9,10 +9,13 @@ use super::terminal;
 use crate::models::DEFAULT_MODEL;
 use crate::{CrawlOptions, Crawler, Error, Found, Model, Result};
 
+const MOST_WARNINGS: usize = 40;
+
 /// Crawl sites for their entity pages, or the web for a topic. The same command again resumes.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolkit crawl https://agency.example --out found
+  toolkit crawl https://agency.example --examples examples.csv --out like-these
   toolkit crawl --seeds shops.txt --model products --max-pages 2000 --out shops
   toolkit crawl --seeds agencies.txt --refresh --check --out listings
   toolkit crawl http://127.0.0.1:8000/ --delay 0 --compare-baseline --truth entities.tsv --out study
@@ -25,7 +28,8 @@ pub struct Args {
     /// off. With no URL, the sites are the last visit's
     #[arg(long)]
     refresh: bool,
-    /// Exit 1 and name the sites that are dead, or whose entities or filled fields fell by half.
+    /// Exit 1 and name the sites that are dead, refused or failed many requests, gave no entity, or
+    /// whose entities or filled fields fell by half.
     /// With no URL and no --refresh, nothing is requested
     #[arg(long)]
     check: bool,
@@ -77,12 +81,17 @@ fn check_sites(found: &Found) -> Result<()> {
 }
 
 pub fn show(found: &Found, folder: &Path) -> Result<()> {
-    found.warnings.iter().for_each(terminal::warn);
-    terminal::print(&found.summary)?;
+    let printed = terminal::print(&found.summary);
     if found.changes.is_some() {
         terminal::note(format_args!("changes: {}", folder.join("changes.jsonl").display()));
     }
     let (entities, report) = (folder.join("entities.jsonl"), &found.report);
     terminal::note(format_args!("entities: {}\nreport: {}", entities.display(), report.display()));
-    Ok(())
+    // Last, where they are read.
+    found.warnings.iter().take(MOST_WARNINGS).for_each(terminal::warn);
+    if let more @ 1.. = found.warnings.len().saturating_sub(MOST_WARNINGS) {
+        terminal::warn(format_args!("and {more} more; see the report"));
+    }
+    terminal::note(&found.coverage);
+    printed
 }

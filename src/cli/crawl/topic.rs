@@ -18,9 +18,6 @@ pub struct TopicArgs {
     /// --max-total is then 1000 unless given, or --max-pages if that is more
     #[arg(long, value_name = "DOCUMENT")]
     pub like: Vec<String>,
-    /// The language of the stop words and stems, such as portuguese or en [default: detected]
-    #[arg(long, value_name = "NAME", value_parser = Language::named, requires = "like")]
-    language: Option<Language>,
     /// Count synonyms as one term and widen queries: a MyThes .dat file, or a list with a group of
     /// synonyms on each line [default: none]
     #[arg(long, value_name = "FILE", requires = "like")]
@@ -48,7 +45,12 @@ impl TopicArgs {
     pub fn run(self, starts: &[Url], options: CrawlOptions, out: &Path) -> Result<()> {
         let searxng = self.searxng.map(|url| SearchEngine::Searxng(url.into()));
         let topic = TopicOptions {
-            language: self.language,
+            language: options
+                .language
+                .as_deref()
+                .map(Language::named)
+                .transpose()
+                .map_err(|problem| Error::input(format!("--language: {problem}")))?,
             thesaurus: self.thesaurus,
             search: searxng.or(self.mediawiki.map(|url| SearchEngine::Mediawiki(url.into()))),
             query_terms: NonZeroUsize::new(self.query_terms.into()).unwrap_or(NonZeroUsize::MIN),

@@ -23,6 +23,14 @@ pub struct PlanArgs {
     /// --refresh, the last visit's]
     #[arg(long)]
     pub model: Option<String>,
+    /// A CSV file with the `url` of an entity's page, or the `path` of a saved one. Pages like it are
+    /// that site's entities, of whatever kind [default: none; with --refresh, the last visit's]
+    #[arg(long, value_name = "CSV")]
+    examples: Option<PathBuf>,
+    /// The language of the rows, such as de or pt-BR [default: the start page's]. With --like, that
+    /// of the stop words and stems, such as portuguese or en [default: detected]
+    #[arg(long, value_name = "CODE")]
+    language: Option<String>,
     #[command(flatten)]
     method: MethodArgs,
     #[command(flatten)]
@@ -96,6 +104,9 @@ struct LimitArgs {
     /// Stop a site that has given entities after N requests in a row give no new one
     #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "50")]
     stop_when_dry: Option<NonZeroUsize>,
+    /// Go on until no link is left, even when the evidence says that no entity is
+    #[arg(long)]
+    exhaustive: bool,
     /// Sites crawled side by side
     #[arg(long, value_name = "N", default_value_t = CrawlOptions::default().sites_at_once)]
     sites_at_once: NonZeroUsize,
@@ -180,6 +191,9 @@ impl PlanArgs {
         let Self { method, comparison, limits, scope, requests, .. } = self;
         let headers = requests.header.iter().map(|line| fetch::parse_header(line));
         Ok(CrawlOptions {
+            examples: self.examples.clone(),
+            language: self.language.clone(),
+            exhaustive: limits.exhaustive,
             strategy: method.strategy,
             detector: method.detector,
             changing_focus: method.changing_focus,

@@ -56,6 +56,7 @@ pub fn crawl_topic(
     let plan = Plan {
         starts: vec![start.clone()],
         runs,
+        wanted: Default::default(),
         scope: Scope { reach: Reach::Web, ..Scope::default() },
         limits: Limits { max_total: Some(requests), sites_at_once: 1, ..Limits::default() },
         fetch: fetch::Settings { delay: Duration::ZERO, ..fetch::Settings::default() },

@@ -88,7 +88,7 @@ fn text_from_a_site_stays_text_in_the_report() {
 #[test]
 fn a_print_view_in_other_words_is_known_by_its_fields_and_is_not_the_main_page() {
     let agency = Agency::new(6, 0);
-    let (_, folder) = crawl("--detector page", move |hit| {
+    let (_, folder) = crawl("--detector page --exhaustive", move |hit| {
         let Some(number) = hit.target.strip_prefix("/p/") else {
             let link =
                 format!("<a href=/p/{}>Imprimir</a></main>", hit.target.replace("/imovel/", ""));

@@ -2,7 +2,11 @@
 
 pub mod agency;
 mod compare;
+mod coverage;
 mod entities;
+mod examples;
+mod hidden;
+mod one_row;
 pub mod resume;
 mod scope;
 mod traps;

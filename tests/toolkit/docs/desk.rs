@@ -18,6 +18,7 @@ const NAMES: &[(&str, &str)] = &[
     ("saved-pages", "saved-pages pages pages/ papers articles examples"),
     ("corpus/manifest.csv", "urls.csv"),
     ("seeds.txt", "shops.txt agencies.txt sites.txt"),
+    ("examples.csv", "examples.csv"),
     ("positive.txt", "positive.txt"),
     ("negative.txt", "negative.txt"),
     ("sites/site-001", "sites/site-001"),
@@ -52,6 +53,7 @@ impl StandIns {
         let truth = folder.read("sites/site-001/entities.tsv");
         folder
             .write("positive.txt", format!("{}{}", site.url, &truth[1..truth.find('\t').unwrap()]));
+        folder.write("examples.csv", format!("url\n{}", folder.read("positive.txt")));
         folder.run(&format!("crawl {} --delay 0 --out found", site.url));
         folder.run("train corpus --out own.model");
         folder.run("split corpus --out split.csv");

@@ -41,7 +41,8 @@ fn a_dead_site_is_named_and_keeps_its_entities() {
     assert_eq!(sites(&folder)[5]["gone"], FLATS.to_string());
 
     dying[..4].iter().for_each(|site| site.answer(|_| None));
-    folder.run(&line);
+    let stderr = folder.run_expecting(1, &line).stderr;
+    assert!(stderr.contains("on 1 of 6 sites") && stderr.contains("gave no entity"), "{stderr}");
     assert_changes(&folder, &[]);
 }
 

@@ -28,7 +28,7 @@ fn the_changes_are_the_true_ones_and_the_check_names_the_dead_sites() {
         for (name, server) in names.iter().zip(&servers) {
             let (origin, name) = (server.url.trim_end_matches('/'), &name["s/".len()..]);
             assert_eq!(
-                message.contains(&origin["http://".len()..]),
+                message.contains(&format!("  {}: ", &origin["http://".len()..])),
                 down.contains(name),
                 "{message}"
             );

@@ -229,3 +229,45 @@ fn chromium_is_needed_at_once_but_started_only_for_a_page_that_needs_it() {
         assert!(!folder.path("started").exists());
     }
 }
+
+#[test]
+fn each_hash_route_is_a_page() {
+    let application = "<div id=app></div><script>app.innerHTML = location.hash ? \
+        `<h1>Flat ${location.hash}</h1>` : '<a href=\"#/flat/1\">One</a> <a href=\"#!/flat/2\">Two</a> <a href=#top>Top</a>'</script>";
+    if !has("chromium") {
+        return;
+    }
+    let (mock, folder) = (agency(move |_| application.into()), Folder::new());
+    folder.run(&format!("crawl {}/ --render --strategy bfs --delay 0 --out out", mock.url));
+    let pages = crate::crawl::lines(&folder, "out/pages.jsonl");
+    let urls = Vec::from_iter(
+        pages.iter().map(|page| page["url"].as_str().unwrap().replace(&mock.url, "")),
+    );
+    assert_eq!(urls, ["/", "/#/flat/1", "/#!/flat/2"]);
+}
+
+#[test]
+fn links_in_a_closed_shadow_tree_are_found() {
+    let all = String::from_iter((1..=LAST_PAGE).map(cards)).replace("href='", "href='\" + \"");
+    let script = format!(
+        "<flat-list></flat-list><script>customElements.define('flat-list', class extends HTMLElement {{ \
+         connectedCallback() {{ this.attachShadow({{mode: 'closed'}}).innerHTML = \"{all}\" }} }})</script>"
+    );
+    render(move |_| script.clone()).inspect(assert_every_flat_once);
+}
+
+#[test]
+fn a_page_caught_loading_gets_a_second_try() {
+    if !has("chromium") {
+        return;
+    }
+    let home = "<p id=flats>Loading…</p><script>fetch('/all').then((answer) => answer.ok && answer.text()).then((html) => { if (html) flats.innerHTML = html })</script>";
+    let mock = site(&[], move |hit| match &*hit.target {
+        "/" => Some(Reply::html(home)),
+        "/all" if hit.repeats == 0 => Some(Reply::status(404)),
+        "/all" => Some(Reply::html(String::from_iter((1..=LAST_PAGE).map(cards)))),
+        _ => None,
+    });
+    Folder::new().run(&format!("crawl {}/ --render --strategy bfs --delay 0 --out out", mock.url));
+    assert_every_flat_once(&mock);
+}

@@ -10,8 +10,8 @@ use url::Url;
 
 use super::wording::{Fingerprint, Wording};
 use crate::address::{self, has_digit};
-use crate::graph::{Graph, LinkId, PageId, PatternId};
-use crate::reading::Sighting;
+use crate::graph::{Graph, LinkId, PageId, PatternId, REPETITIVE};
+use crate::sighting::Sighting;
 
 /// Stale pages in a row that make a region endless.
 const PATIENCE: u32 = 16;
@@ -99,7 +99,7 @@ impl EndlessRegions {
             }
             _ => return None,
         };
-        (self.streak(own) >= patience).then_some("barren_region")
+        (self.streak(own) >= patience).then_some(REPETITIVE)
     }
 
     fn streak(&self, region: u64) -> u32 {

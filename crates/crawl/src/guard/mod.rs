@@ -7,13 +7,14 @@ mod endless;
 mod variants;
 mod wording;
 
+use endless::EndlessRegions;
+use garimpo_page::Holder;
 use url::Url;
+use variants::Variants;
 
 use super::address;
 use super::graph::{Graph, LinkId, PageId};
-use super::reading::Sighting;
-use endless::EndlessRegions;
-use variants::Variants;
+use crate::sighting::Sighting;
 
 pub use variants::is_noise;
 pub use wording::Wording;
@@ -53,7 +54,9 @@ impl Guards {
         let url = &graph.links[link].url;
         if graph.links[link].depth == 0 {
             None
-        } else if is_file(url) {
+        } else if is_file(url)
+            && !matches!(graph.links[link].shown.holder, Some(Holder::Fetch | Holder::ScriptFile))
+        {
             Some("not_a_page")
         } else if repeats_itself(url) {
             Some("repeating_url")

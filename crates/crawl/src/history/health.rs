@@ -8,6 +8,7 @@ use super::matching::{Fate, Matching};
 use super::{Change, ChangeKind};
 use crate::memory::{Entity, Past, Time, Visit};
 use crate::step::Step;
+use crate::summary::Coverage;
 use crate::{SiteSummary, Stop};
 
 /// A fall is sharp if it is by half or more, and by this many entities.
@@ -47,6 +48,7 @@ pub struct Health {
     pub site: String,
     pub condition: Condition,
     pub stopped: Stop,
+    pub coverage: Coverage,
     /// Why `--check` fails on it.
     pub alarm: Option<String>,
     pub entities: usize,
@@ -125,7 +127,8 @@ impl Health {
                 _ => Condition::Unfinished,
             },
             stopped: summary.stopped,
-            alarm: alarm.map(|cause| format!("dead: {cause}")),
+            coverage: summary.coverage,
+            alarm: alarm.map(|cause| format!("dead: {cause}")).or_else(|| obstacle(summary)),
             entities: 0,
             entities_before: evidence.listed,
             new: 0,
@@ -164,8 +167,25 @@ impl Health {
                 .then(|| format!("entities fell from {before} to {now}"))
         };
         let emptier = || emptier((before, evidence.filled), (seen().count(), filled(seen())));
-        self.alarm = self.alarm.take().or_else(fewer).or_else(emptier);
+        let none = || {
+            (self.entities == 0 && self.stopped == Stop::Exhausted)
+                .then(|| "it gave no entity".to_owned())
+        };
+        self.alarm = self.alarm.take().or_else(fewer).or_else(emptier).or_else(none);
     }
+}
+
+/// A refusal or a failure of a few pages is a doubt; of many, an alarm.
+fn obstacle(summary: &SiteSummary) -> Option<String> {
+    let lost = summary
+        .failures
+        .iter()
+        .filter(|(reason, _)| !["http_404", "http_410", "not_html"].contains(&reason.as_str()));
+    let are_many = lost.map(|(_, count)| count).sum::<usize>() * 20 >= summary.requests;
+    let is_alarming = |kind: &str| {
+        matches!(kind, "challenge" | "parked") || are_many && matches!(kind, "blocked" | "failures")
+    };
+    summary.doubts.iter().find(|doubt| is_alarming(&doubt.kind)).map(|doubt| doubt.message.clone())
 }
 
 fn filled<'a>(entities: impl Iterator<Item = &'a Entity>) -> Filled {

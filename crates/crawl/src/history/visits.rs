@@ -45,7 +45,13 @@ pub fn prepare(store: &Arc<Store>, plan: &Plan, goal: &Goal, refresh: bool) -> R
     }
     visit.number += u32::from(!last.is_open);
     let judge = |identity: &Value, run: &Run| {
-        json!([identity["model"], run.detector, run.penalties, run.without])
+        json!([
+            identity["model"],
+            identity["examples_or_language"],
+            run.detector,
+            run.penalties,
+            run.without
+        ])
     };
     if judge(&settings["crawl"], &plan.runs[0]) != judge(&identity, &runs[0]) {
         visit.judged_since = visit.number;

@@ -11,7 +11,7 @@ use url::Url;
 
 use super::Past;
 use crate::graph::{Graph, LinkId, PatternId, State};
-use crate::reading::Sighting;
+use crate::sighting::Sighting;
 use crate::{address, entity_id};
 
 /// When the last known entities fail to show, this many in a row, the site may have gone down.

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use url::Url;
 
 use super::SiteCrawl;
-use crate::graph::{LinkId, State};
+use crate::graph::{FRUITLESS, LinkId, REPETITIVE, State};
 use crate::memory::Lead;
 use crate::request::{Kind, Request};
 use crate::spread::Turn;
 use crate::steering::Event;
+use crate::thrift::Thrift;
 
 /// Choices that left no step, as those in flight or disallowed, to pass in search of one that did.
 const MAX_DETOUR: usize = 32;
@@ -100,7 +101,7 @@ impl SiteCrawl {
         self.next_urgent().or_else(|| self.next_lead()).or_else(|| self.next_chosen()).or_else(
             || {
                 is_idle.then(|| self.free_held())?;
-                self.next_chosen()
+                self.next_chosen().or_else(|| self.sweep())
             },
         )
     }
@@ -119,9 +120,7 @@ impl SiteCrawl {
             let link = match self.leads.take_next()? {
                 Lead::Control(link) => return Some(link),
                 Lead::Remembered(url, depth) => self.admit(&url, None, depth).map(|(link, _)| link),
-                Lead::Fresh(link) => Some(link).filter(|&link| {
-                    self.guards.as_ref().is_none_or(|g| g.hold(&self.graph, link, false).is_none())
-                }),
+                Lead::Fresh(link) => Some(link).filter(|&link| self.hold(link, false).is_none()),
             };
             if link.is_some_and(|link| self.graph.links[link].state != State::Taken) {
                 return link;
@@ -136,9 +135,7 @@ impl SiteCrawl {
                 continue;
             }
             let last_chance = self.freed.contains(&link);
-            let Some(reason) =
-                self.guards.as_ref().and_then(|g| g.hold(&self.graph, link, last_chance))
-            else {
+            let Some(reason) = self.hold(link, last_chance) else {
                 return Some(link);
             };
             tracing::debug!(url = %self.graph.links[link].url, reason, "link skipped");
@@ -147,17 +144,39 @@ impl SiteCrawl {
         }
     }
 
-    fn free_held(&mut self) {
-        let Some(guards) = &self.guards else { return };
-        self.held.retain(|&link| {
-            let is_held = matches!(self.graph.links[link].state, State::Held(_));
-            if !is_held || guards.hold(&self.graph, link, true).is_some() {
-                return is_held;
+    fn sweep(&mut self) -> Option<LinkId> {
+        let is_fruitless = |link: &LinkId| self.graph.links[*link].state == State::Held(FRUITLESS);
+        let left = Vec::from_iter(self.held.iter().copied().filter(is_fruitless));
+        self.thrift.as_mut()?.sweep(&left).then(|| self.free_held())?;
+        self.next_chosen()
+    }
+
+    /// Why a link should wait. On its `last_chance`, a mere presumption no longer holds it.
+    fn hold(&self, link: LinkId, last_chance: bool) -> Option<&'static str> {
+        let by_guards = self.guards.as_ref()?.hold(&self.graph, link, last_chance);
+        let may_hide_more =
+            |thrift: &Thrift| thrift.may_hide_more(self.known(), &self.graph.links[link]);
+        let is_overruled = |reason: &&str| {
+            last_chance && *reason == REPETITIVE && self.thrift.as_ref().is_some_and(may_hide_more)
+        };
+        by_guards
+            .filter(|reason| !is_overruled(reason))
+            .or_else(|| self.thrift.as_ref()?.hold(self.known(), link, last_chance))
+    }
+
+    pub(super) fn free_held(&mut self) {
+        for link in std::mem::take(&mut self.held) {
+            if !matches!(self.graph.links[link].state, State::Held(_)) {
+                continue;
             }
-            self.graph.links[link].state = State::Waiting;
-            self.freed.insert(link);
-            self.strategy.observe(&self.graph, &Event::Offer(link));
-            false
-        });
+            let reason = self.hold(link, true);
+            self.graph.links[link].state = reason.map_or(State::Waiting, State::Held);
+            if reason.is_some() {
+                self.held.push(link);
+            } else {
+                self.freed.insert(link);
+                self.strategy.observe(&self.graph, &Event::Offer(link));
+            }
+        }
     }
 }

@@ -1,13 +1,14 @@
 //! What an outcome adds to all that is known of the site.
 
 use garimpo_base::hash::hash;
+use garimpo_fetch::{Failure, is_action};
 use tracing::{debug, trace};
 use url::Url;
 
 use super::{SiteCrawl, count};
+use crate::graph::Fault;
 use crate::graph::{LinkId, PageId, State};
 use crate::outcome::Outcome;
-use crate::reading::Reading;
 use crate::request::{Kind, MAX_ATTEMPTS, MAX_REDIRECTS, Request};
 use crate::steering::Event;
 
@@ -18,7 +19,9 @@ impl SiteCrawl {
     pub fn record(&mut self, request: &Request, step: i64, outcome: &Outcome) {
         if request.kind == Kind::Sitemap {
             for url in self.sitemaps.record(request, outcome, &self.bounds) {
-                if let Some((link, true)) = self.admit(url, None, 1) {
+                let Some((link, is_new)) = self.admit(url, None, 1) else { continue };
+                self.graph.links[link].shown.in_sitemap = true;
+                if is_new {
                     self.leads.note_sitemap_link(&self.graph, link);
                     self.strategy.observe(&self.graph, &Event::Offer(link));
                 }
@@ -34,6 +37,8 @@ impl SiteCrawl {
             self.graph.links[link].attempts = request.attempt;
             self.urgent.retain(|(waiting, _)| *waiting != link);
             self.tally.last_problem = Some(format!("{}: {failure}", request.url));
+            self.graph.links[link].fault =
+                matches!(failure, Failure::Disallowed).then_some(Fault::Disallowed);
             debug!(url = %request.url, reason = failure.reason(), "link skipped");
             return count(&mut self.tally.drops, failure.reason());
         }
@@ -56,57 +61,29 @@ impl SiteCrawl {
         match outcome {
             Outcome::Page { reading, script_steps, needs_scripts } => {
                 self.tally.script_steps += script_steps;
-                self.tally.needing_scripts += usize::from(*needs_scripts);
-                self.record_page(link, step, reading);
+                self.record_page(link, step, reading, *needs_scripts);
+            }
+            Outcome::Data(found) => {
+                match self.graph.links[link].source.filter(|_| self.hidden.is_some()) {
+                    Some(page) => self.record_data(link, page, found),
+                    None => {
+                        count(&mut self.tally.failures, "not_html");
+                        self.give_up(link, "the response is not HTML", Fault::NoPage);
+                    }
+                }
             }
             Outcome::Redirect { to, sets_cookie } => self.follow(link, to, *sets_cookie),
-            Outcome::Failed { reason, message, is_transient, .. } => {
+            Outcome::Failed { reason, message, is_transient, fault, wall, .. } => {
+                self.note_wall(*wall, link);
                 count(&mut self.tally.failures, reason);
                 if *is_transient && request.attempt + 1 < MAX_ATTEMPTS {
                     debug!(url = %request.url, reason, "will retry");
                     self.urgent.push_back((link, request.attempt + 1));
                 } else {
-                    self.give_up(link, message);
+                    self.give_up(link, message, *fault);
                 }
             }
             Outcome::Sitemap(_) | Outcome::Unsent(_) => {}
-        }
-    }
-
-    fn record_page(&mut self, link: LinkId, step: i64, reading: &Reading) {
-        let (page, revised) = self.verdicts.add(&mut self.graph, link, step, reading);
-        debug!(url = %self.graph.links[link].url, reading.probability, is_new_entity = self.graph.is_new_entity(page), "page read");
-        if self.graph.is_new_entity(page) {
-            (self.tally.entities, self.tally.misses) = (self.tally.entities + 1, 0);
-            self.leads.note_entity(link);
-        }
-        if revised {
-            self.tally.entities = (0..=page).filter(|&page| self.graph.is_new_entity(page)).count();
-        }
-        let (depth, first_new) = (self.graph.links[link].depth + 1, self.graph.links.len());
-        let mut links = Vec::with_capacity(reading.sightings.len());
-        for sighting in &reading.sightings {
-            let Some((target, is_new)) = self.admit(&sighting.url, Some(page), depth) else {
-                continue;
-            };
-            if is_new {
-                self.graph.links[target].anchor = sighting.anchor.as_str().into();
-                self.graph.links[target].is_pager = sighting.is_pager;
-            }
-            links.push((target, sighting));
-        }
-        self.verdicts.note_links(link, &links);
-        self.leads.note_links(&self.graph, &links);
-        if let Some(guards) = &mut self.guards {
-            guards.learn(&self.graph, page, &reading.wording, &links);
-        }
-        let chosen = self.graph.redirect_chain(link).last().unwrap_or(link);
-        self.strategy.observe(&self.graph, &Event::Page { chosen, page, reading, links: &links });
-        for new in first_new..self.graph.links.len() {
-            self.strategy.observe(&self.graph, &Event::Offer(new));
-        }
-        if revised {
-            self.strategy.observe(&self.graph, &Event::Revision);
         }
     }
 
@@ -127,6 +104,7 @@ impl SiteCrawl {
         let refusal = match self.bounds.refuses(url) {
             // A start URL's redirect needs only to stay on the site.
             Some("not_included" | "outside_path") if depth == 0 => None,
+            None if depth > 0 && is_action(url) => Some("action"),
             refusal => refusal.or(is_full.then_some("frontier_full")),
         };
         let Some(reason) = refusal else {
@@ -136,19 +114,22 @@ impl SiteCrawl {
             trace!(%url, depth, "link found");
             return Some((self.graph.add(url.clone(), source, depth), true));
         };
-        if self.refused.len() < MAX_LINKS {
-            self.refused.insert(hash(url.as_str()));
-        }
-        debug!(%url, reason, "link skipped");
-        count(&mut self.tally.drops, reason);
+        self.refuse(url, reason);
         None
+    }
+
+    pub(super) fn refuse(&mut self, url: &Url, reason: &str) {
+        if self.refused.len() >= MAX_LINKS || self.refused.insert(hash(url.as_str())) {
+            debug!(%url, reason, "link skipped");
+            count(&mut self.tally.drops, reason);
+        }
     }
 
     fn follow(&mut self, from: LinkId, to: &Url, sets_cookie: bool) {
         let chain: Vec<LinkId> = self.graph.redirect_chain(from).collect();
         if chain.len() > MAX_REDIRECTS {
             count(&mut self.tally.failures, "too_many_redirects");
-            return self.give_up(from, "too many redirects");
+            return self.give_up(from, "too many redirects", Fault::Broken);
         }
         if sets_cookie {
             self.cookie_gates.extend(&chain);
@@ -158,6 +139,7 @@ impl SiteCrawl {
             return self.give_up(
                 from,
                 &format!("it redirects out of scope, to {to}; start there instead"),
+                Fault::Diverted,
             );
         };
         let (anchor, is_pager) =
@@ -169,14 +151,22 @@ impl SiteCrawl {
         if link.state != State::Taken && !chain.contains(&target) {
             link.redirected_from = Some(from);
         } else if link.attempts > 1 || link.page.is_some() || !self.cookie_gates.remove(&target) {
-            return self.give_up(from, "it redirects in a circle");
+            // Another address of a known entity is no loss.
+            let is_known = link.page.is_some_and(|page| self.graph.pages[page].is_entity);
+            return self.give_up(
+                from,
+                "it redirects in a circle",
+                if is_known { Fault::NoPage } else { Fault::Diverted },
+            );
         }
         self.urgent.push_back((target, link.attempts));
     }
 
-    fn give_up(&mut self, link: LinkId, why: &str) {
+    fn give_up(&mut self, link: LinkId, why: &str, fault: Fault) {
         self.tally.last_problem = Some(format!("{}: {why}", self.graph.links[link].url));
         let chosen = self.graph.redirect_chain(link).last().unwrap_or(link);
+        self.graph.links[chosen].fault = Some(fault);
+        self.count_result(chosen, None);
         self.strategy.observe(&self.graph, &Event::Failure(chosen));
         if let Some(guards) = &mut self.guards {
             guards.learn_failure(&self.graph, chosen);

@@ -3,23 +3,35 @@
 //! Giving it the stored outcomes again brings it back to where it was, with all that it had learned.
 
 mod choosing;
+mod finishing;
 mod learning;
+mod pages;
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
+use garimpo_page::Page;
 use rustc_hash::FxHashSet;
 use url::Url;
 
-use super::graph::{Graph, LinkId, PageId, State};
-use super::guard::Guards;
-use super::scope::Bounds;
-use super::sitemaps::Sitemaps;
-use super::spread::Spread;
-use super::verdict::{Verdicts, entity_id};
-use super::{Goal, Run, SiteSummary, Stop, coverage, strategy};
+use crate::coverage::Notes;
+use crate::detector::Verdicts;
+use crate::fitted::Fitted;
+use crate::goal::Goal;
+use crate::graph::{Graph, LinkId};
+use crate::guard::Guards;
+use crate::hidden::Hidden;
+use crate::languages::Languages;
 use crate::memory::Leads;
-use crate::steering::Strategy;
-use crate::step::Verdict;
+use crate::method::{Part, StrategyName};
+use crate::plan::{Example, Plan, Run};
+use crate::scope::Bounds;
+use crate::sitemaps::Sitemaps;
+use crate::spread::Spread;
+use crate::steering::{Event, Strategy};
+use crate::stock::Stock;
+use crate::strategy;
+use crate::thrift::{Known, Thrift};
 
 /// What has happened so far, for the limits and the summary.
 #[derive(Debug, Default)]
@@ -31,7 +43,6 @@ pub struct Tally {
     pub misses: usize,
     /// Requests in a row that the server did not answer.
     pub outage: usize,
-    needing_scripts: usize,
     last_problem: Option<String>,
     drops: BTreeMap<String, usize>,
     failures: BTreeMap<String, usize>,
@@ -47,10 +58,16 @@ impl Tally {
 pub struct SiteCrawl {
     run: Run,
     bounds: Bounds,
-    graph: Graph,
+    pub graph: Graph,
     strategy: Box<dyn Strategy>,
     guards: Option<Guards>,
-    verdicts: Verdicts,
+    /// Only `adaptive` has these two.
+    thrift: Option<Thrift>,
+    hidden: Option<Hidden>,
+    pub verdicts: Verdicts,
+    stock: Stock,
+    languages: Languages,
+    notes: Notes,
     /// Start URLs, redirects and retries, each with its attempt. They go before the strategy's choice.
     urgent: VecDeque<(LinkId, u32)>,
     /// What earlier visits taught. It goes next.
@@ -68,7 +85,14 @@ pub struct SiteCrawl {
 }
 
 impl SiteCrawl {
-    pub fn new(run: &Run, bounds: &Bounds, goal: &Goal, leads: Leads) -> Self {
+    pub fn new(
+        run: &Run,
+        plan: &Plan,
+        bounds: &Bounds,
+        goal: &Goal,
+        leads: Leads,
+        fitted: Arc<Fitted>,
+    ) -> Self {
         let mut spread = goal.is_topic().then(Spread::default);
         if let Some(spread) = &mut spread {
             bounds.starts.iter().for_each(|url| spread.add(url));
@@ -78,14 +102,23 @@ impl SiteCrawl {
             .starts
             .iter()
             .map(|url| graph.find(url).unwrap_or_else(|| graph.add(url.clone(), None, 0)));
-        Self {
+        let is_adaptive = run.strategy == StrategyName::Adaptive;
+        let (patience, is_exhaustive) = (fitted.patience, plan.limits.is_exhaustive);
+        let mut site = Self {
             urgent: starts.map(|link| (link, 0)).collect(),
             run: run.clone(),
             bounds: bounds.clone(),
             graph,
             strategy: strategy::new(run, &bounds.name, goal),
             guards: run.guards.then(Guards::default),
-            verdicts: Verdicts::new(run, goal.model().map(|model| model.page_threshold())),
+            thrift: (is_adaptive && run.guards).then(|| {
+                Thrift::new(patience, is_exhaustive, !run.without.contains(&Part::Copies))
+            }),
+            hidden: is_adaptive.then(Hidden::default),
+            verdicts: Verdicts::new(run, goal.model().map(|model| model.page_threshold()), fitted),
+            stock: Stock::default(),
+            languages: Languages::new(plan.wanted.language.as_deref()),
+            notes: Notes::default(),
             leads,
             held: Vec::new(),
             freed: FxHashSet::default(),
@@ -94,64 +127,48 @@ impl SiteCrawl {
             spread,
             sitemaps: Sitemaps::default(),
             tally: Tally::default(),
+        };
+        let own = plan
+            .wanted
+            .examples
+            .iter()
+            .filter(|example| example.url.as_ref().is_none_or(|url| bounds.has_host_of(url)));
+        own.for_each(|example| site.add_example(example, goal));
+        site
+    }
+
+    fn add_example(&mut self, Example { url, html }: &Example, goal: &Goal) {
+        if let Some(html) = html {
+            let Ok(page) = Page::parse(html.as_bytes(), url.as_ref()) else { return };
+            let reading = goal.read(&page);
+            self.verdicts.evidence.add_example(
+                &reading.skeleton,
+                &reading.outline,
+                url.as_ref(),
+                None,
+            );
+        } else if let Some(url) = url {
+            self.notes.examples.push(url.clone());
+            if self.graph.find(url).is_none() {
+                let link = self.graph.add(url.clone(), None, 1);
+                self.strategy.observe(&self.graph, &Event::Offer(link));
+                self.urgent.push_back((link, 0));
+            }
+        }
+    }
+
+    fn known(&self) -> Known<'_> {
+        Known {
+            graph: &self.graph,
+            stock: &self.stock,
+            languages: &self.languages,
+            entities: self.tally.entities,
         }
     }
 
     /// The URL of the first page read: the start URL, after its redirects.
     pub fn home(&self) -> Option<&Url> {
         (!self.graph.pages.is_empty()).then(|| &self.graph.link_of(0).url)
-    }
-
-    /// The summary, and the final verdict on each page that shows an entity.
-    pub fn finish(mut self, stop: Stop) -> (SiteSummary, Vec<Verdict>) {
-        let groups = self.verdicts.entities(&mut self.graph);
-        let (graph, mut tally) = (&self.graph, self.tally);
-        let mut verdicts = Vec::new();
-        for group in &groups {
-            let entity = entity_id(&self.bounds.name, &graph.link_of(group[0]).url);
-            verdicts.extend(group.iter().map(|&page| Verdict {
-                step: graph.pages[page].step,
-                entity: entity.clone(),
-                probability: graph.pages[page].probability,
-                is_main: page == group[0],
-            }));
-        }
-        for link in &graph.links {
-            if let State::Held(reason) = link.state {
-                count(&mut tally.drops, reason);
-            }
-        }
-        let entities: Vec<PageId> = groups.iter().map(|group| group[0]).collect();
-        let coverage = coverage::of(graph, &entities);
-        let is_dead = graph.pages.is_empty() && tally.last_problem.is_some();
-        let stopped = match stop {
-            Stop::Exhausted | Stop::ServerDown | Stop::MaxPages if is_dead => Stop::Unreachable,
-            stop => stop,
-        };
-        let summary = SiteSummary {
-            site: self.bounds.name,
-            run: self.run.name,
-            strategy: self.run.strategy,
-            requests: tally.requests,
-            entities: entities.len(),
-            harvest_ratio: entities.len() as f64 / tally.requests.max(1) as f64,
-            stopped,
-            problem: tally
-                .last_problem
-                .filter(|_| matches!(stopped, Stop::Unreachable | Stop::ServerDown)),
-            pages: graph.pages.len(),
-            copies: verdicts.len() - entities.len(),
-            sitemap_requests: self.sitemaps.requests,
-            script_steps: tally.script_steps,
-            pages_needing_scripts: tally.needing_scripts,
-            render_problem: None,
-            drops: tally.drops,
-            failures: tally.failures,
-            unvisited: coverage.unvisited,
-            estimated_missing: coverage.estimated_missing,
-            patterns: coverage.patterns,
-        };
-        (summary, verdicts)
     }
 }
 

@@ -163,11 +163,13 @@ impl Store {
             )?;
             db.query_row("SELECT value FROM settings WHERE name = ?", [name], |row| json_at(row, 0))
         })?;
-        let fields = stored.as_object().into_iter().flatten();
-        let differing: Vec<_> = fields
-            .filter(|(key, value)| settings[key] != **value)
-            .map(|(key, _)| key.replace('_', " "))
-            .collect();
+        let keys = [&stored, settings]
+            .into_iter()
+            .filter_map(Value::as_object)
+            .flat_map(|object| object.keys());
+        let differing =
+            keys.filter(|key| settings[key] != stored[key]).map(|key| key.replace('_', " "));
+        let differing = Vec::from_iter(std::collections::BTreeSet::from_iter(differing));
         if differing.is_empty() {
             return Ok(());
         }

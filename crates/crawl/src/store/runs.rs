@@ -33,7 +33,8 @@ impl Store {
                 Some(run.page_score(&request.url, reading.probability)),
                 None,
             ),
-            Outcome::Failed { reason, .. } => (None, None, Some(reason)),
+            Outcome::Failed { reason, .. } => (None, None, Some(&**reason)),
+            Outcome::Data(_) => (None, None, Some("data")),
             _ => (None, None, None),
         };
         let (redirect, gist) = match outcome {

@@ -40,7 +40,7 @@ impl Strategy for ChangingFocus {
                     }
                 }
             }
-            Event::Page { .. } | Event::Failure(_) => {
+            Event::Page { .. } | Event::Data { .. } | Event::Failure(_) => {
                 self.misses = self.misses.map(|misses| misses + 1);
                 self.is_focused |= self.misses >= Some(PATIENCE);
             }

@@ -58,7 +58,7 @@ impl Strategy for Soares {
                 self.links[link].1 = true;
                 self.frontier.push(link, self.links[link].0);
             }
-            Event::Failure(_) | Event::Revision => {}
+            Event::Failure(_) | Event::Data { .. } | Event::Revision => {}
         }
     }
 

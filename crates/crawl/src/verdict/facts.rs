@@ -32,6 +32,14 @@ impl Facts {
         }
     }
 
+    /// Their area, bedrooms or address differ.
+    pub fn clash(&self, other: &Self) -> bool {
+        self.details
+            .iter()
+            .zip(other.details)
+            .any(|(own, other)| own.zip(other).is_some_and(|(own, other)| own != other))
+    }
+
     /// They have one price and two more facts in common, and none that differs.
     pub fn agree(&self, other: &Self) -> bool {
         let pairs = self.details.iter().zip(other.details).chain([(&self.code, other.code)]);

@@ -66,16 +66,7 @@ impl Layouts {
         let key = hash((&skeleton.0, pattern));
         let mut build = *self.build_ids.entry(key).or_insert(self.builds.len());
         if build == self.builds.len() {
-            let mut parts: Box<[u32]> = skeleton
-                .0
-                .iter()
-                .map(|part| {
-                    let next = self.part_ids.len() as u32;
-                    *self.part_ids.entry(*part).or_insert(next)
-                })
-                .collect();
-            parts.sort_unstable();
-            self.weights.resize(self.part_ids.len(), 1.0);
+            let parts = self.number(skeleton);
             self.builds.push(Build { parts, pattern, pages: 0, group: 0 });
             self.place(build);
             let leader = self.leaders[self.builds[build].group];
@@ -87,6 +78,27 @@ impl Layouts {
         }
         self.builds[build].pages += 1;
         self.build_of.push(build);
+    }
+
+    /// A skeleton's parts, as [`Self::parts`] gives them.
+    pub(super) fn number(&mut self, skeleton: &Skeleton) -> Box<[u32]> {
+        let mut id = |part: &u32| {
+            let next = self.part_ids.len() as u32;
+            *self.part_ids.entry(*part).or_insert(next)
+        };
+        let mut parts: Box<[u32]> = skeleton.0.iter().map(&mut id).collect();
+        parts.sort_unstable();
+        self.weights.resize(self.part_ids.len(), 1.0);
+        parts
+    }
+
+    /// Pages of one build have the same parts.
+    pub(super) fn build(&self, page: PageId) -> usize {
+        self.build_of[page]
+    }
+
+    pub(super) fn parts(&self, build: usize) -> &[u32] {
+        &self.builds[build].parts
     }
 
     pub fn of(&self, page: PageId) -> usize {
@@ -139,7 +151,7 @@ impl Layouts {
     }
 
     /// Weighted Jaccard similarity.
-    fn likeness(&self, a: &[u32], b: &[u32]) -> f32 {
+    pub(super) fn likeness(&self, a: &[u32], b: &[u32]) -> f32 {
         let (mut shared, mut all, mut i, mut j) = (0.0, 0.0, 0, 0);
         while i < a.len() || j < b.len() {
             let (left, right) =

@@ -1,182 +1,181 @@
-//! Decides per template. A site's pages come from a few, and a model that never saw the site tends
-//! to be wrong about a whole one, by a little. How the site links to a template, and how it stands
-//! among the others, tell the rest. All figures here are log-odds.
+//! The first judgement of a page: by itself, by its template, and by how the site links to both.
+//!
+//! A site's pages come from a few templates, and a model that never saw the site tends to be wrong
+//! about a whole one. So its score is only one signal here.
 
-use std::collections::BTreeMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use garimpo_page::Region;
+use super::evidence::{Evidence, Traits};
+use crate::fitted::{Signal, flag};
+use crate::graph::{Graph, PageId};
+use crate::odds::sigmoid;
 
-use super::layouts::Layouts;
-use crate::graph::{Graph, LinkId, PageId};
-use crate::odds::{logit, sigmoid};
-use crate::reading::{Reading, Sighting};
+/// To be surer than this of one template says nothing more against the others.
+const SURE: f64 = 4.0;
 
-/// Verdicts are revised each time the pages have grown by one part in this many.
-const REVISION_STEP: usize = 12;
-
-/// How a link has been shown, on any page.
-#[derive(Clone, Copy, Default)]
-struct Shown {
-    as_preview: bool,
-    with_price: bool,
-    in_frame: bool,
-}
-
-impl Shown {
-    /// A site previews its entities with their price, and keeps its menus for other pages.
-    fn odds(self) -> f64 {
-        match self {
-            Self { with_price: true, .. } => 1.5,
-            Self { in_frame: true, .. } => -1.0,
-            Self { as_preview: true, .. } => 0.0,
-            _ => -0.5,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy)]
-struct Template {
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Template {
+    pub mean: Traits,
     pages: usize,
-    mean: f64,
-    variance: f64,
+    /// Without copies.
+    pub distinct: usize,
+    squared_scores: f64,
+    /// How many of its distinct pages the model expects to be entities.
+    believed: f64,
 }
 
-impl Template {
-    fn of(odds: &[f64]) -> Self {
-        let pages = odds.len();
-        let mean = odds.iter().sum::<f64>() / pages as f64;
-        Self {
-            pages,
-            mean,
-            variance: odds.iter().map(|each| (each - mean).powi(2)).sum::<f64>() / pages as f64,
-        }
-    }
-
-    /// Pages that disagree widely are not one kind after all, and each keeps more of its own score.
-    fn pull(&self, own: f64) -> f64 {
-        self.mean + (own - self.mean) * ((self.variance - 8.0) / 8.0).clamp(0.1, 1.0)
-    }
-
-    /// A page or two of their own kind are less likely to be the site's entities.
-    fn strength(&self) -> f64 {
-        self.mean - 3.0 / self.pages as f64
-    }
-}
-
+#[derive(Default)]
 pub struct Templates {
-    threshold: f64,
-    layouts: Layouts,
-    /// The model's, for each page.
-    odds: Vec<f64>,
-    shown: Vec<Shown>,
-    templates: BTreeMap<usize, Template>,
-    /// Taken from every page's odds, to suit the model to this site.
-    bar: f64,
-    /// The URL patterns whose pages are mostly entities.
-    rich_patterns: Vec<bool>,
-    revised_at: usize,
+    by_layout: FxHashMap<usize, Template>,
+    /// The best mean score, with small templates marked down.
+    best: f64,
+    /// The mean score of the template with most believed pages.
+    main: f64,
+    believed: f64,
 }
 
 impl Templates {
-    pub fn new(threshold: f64) -> Self {
-        let (layouts, odds, shown, templates) = Default::default();
-        Self {
-            threshold,
-            layouts,
-            odds,
-            shown,
-            templates,
-            bar: 0.0,
-            rich_patterns: Vec::new(),
-            revised_at: 0,
+    /// `traits` has each page's.
+    pub fn of(graph: &Graph, evidence: &Evidence, traits: &[Traits]) -> Self {
+        let (mut by_layout, mut seen) = (FxHashMap::<_, Template>::default(), FxHashSet::default());
+        for (page, traits) in traits.iter().enumerate() {
+            let layout = evidence.layouts.of(page);
+            let template = by_layout.entry(layout).or_default();
+            template.pages += 1;
+            if seen.insert((layout, graph.pages[page].original)) {
+                template.distinct += 1;
+                template.believed += sigmoid(traits.score);
+            }
+            template.squared_scores += traits.score.powi(2);
+            template.mean.average(traits, template.pages);
         }
+        let strengths =
+            by_layout.values().map(|template| template.mean.score - 3.0 / template.distinct as f64);
+        let believed = by_layout.values().map(|template| template.believed).sum();
+        let main = by_layout
+            .values()
+            .max_by(|a, b| a.believed.total_cmp(&b.believed))
+            .map_or(0.0, |main| main.mean.score);
+        Self { main, best: strengths.fold(f64::MIN, f64::max), believed, by_layout }
     }
 
-    pub fn note_links(&mut self, own: LinkId, links: &[(LinkId, &Sighting)]) {
-        for &(link, sighting) in links.iter().filter(|(link, _)| *link != own) {
-            self.shown.resize(self.shown.len().max(link + 1), Shown::default());
-            let shown = &mut self.shown[link];
-            let is_preview = sighting.region == Region::Card
-                || sighting.region == Region::Main && sighting.is_preview;
-            shown.as_preview |= is_preview;
-            shown.with_price |= is_preview && sighting.near_price;
-            shown.in_frame |= sighting.region == Region::Frame;
-        }
-    }
-
-    /// Decides on a new page, and tells whether that changed the verdict on any earlier one.
-    pub fn add(&mut self, graph: &mut Graph, page: PageId, reading: &Reading) -> bool {
-        self.odds.push(logit(reading.probability));
-        self.layouts.add(&reading.skeleton, graph.link_of(page).pattern);
-        if (page + 1 - self.revised_at) * REVISION_STEP <= page {
-            self.decide(graph, page);
-            return false;
-        }
-        let before: Vec<bool> = graph.pages[..page].iter().map(|page| page.is_entity).collect();
-        self.revise(graph);
-        graph.pages.iter().zip(before).any(|(page, was)| page.is_entity != was)
-    }
-
-    pub fn revise(&mut self, graph: &mut Graph) {
-        self.revised_at = graph.pages.len();
-        self.layouts.regroup();
-        let mut members = BTreeMap::<usize, Vec<f64>>::new();
-        for page in (0..graph.pages.len()).filter(|&page| graph.pages[page].original == page) {
-            members.entry(self.layouts.of(page)).or_default().push(self.own_odds(graph, page));
-        }
-        self.templates =
-            members.iter().map(|(layout, odds)| (*layout, Template::of(odds))).collect();
-        self.bar = self.bar();
-        self.rich_patterns.clear();
-        (0..graph.pages.len()).for_each(|page| self.decide(graph, page));
-        self.rich_patterns = rich_patterns(graph);
-        (0..graph.pages.len()).for_each(|page| self.decide(graph, page));
-    }
-
-    /// Where the model is sure of one template, the ones that it half believes are look-alikes.
-    /// Where it is sure of none, one that stands well above the rest is the site's entities.
-    fn bar(&self) -> f64 {
-        let Some(best) =
-            self.templates.values().max_by(|a, b| a.strength().total_cmp(&b.strength()))
-        else {
-            return 0.0;
+    pub fn get(&self, evidence: &Evidence, page: PageId, own: &Traits) -> Template {
+        let alone = Template {
+            mean: *own,
+            pages: 1,
+            distinct: 1,
+            squared_scores: own.score.powi(2),
+            believed: 0.0,
         };
-        let bar = ((best.strength() - 2.5) / 2.0).min(2.0).min(best.strength() - 1.5);
-        let mut means: Vec<f64> = self.templates.values().map(|template| template.mean).collect();
-        means.sort_by(f64::total_cmp);
-        let stands_out = best.pages >= 3 && best.mean - means[(means.len() - 1) / 2] >= 2.5;
-        // Else the blog of a site with no entities would do.
-        let is_partly_believed = best.mean + 2.0 * best.variance.sqrt() >= -0.5;
-        if stands_out && is_partly_believed { bar } else { bar.max(0.0) }
+        self.by_layout.get(&evidence.layouts.of(page)).copied().unwrap_or(alone)
     }
 
-    fn own_odds(&self, graph: &Graph, page: PageId) -> f64 {
-        let chain = graph.redirect_chain(graph.pages[page].link);
-        let shown = chain.filter_map(|link| self.shown.get(link)).map(|shown| shown.odds());
-        self.odds[page] + shown.max_by(f64::total_cmp).unwrap_or(0.0)
-    }
-
-    fn decide(&self, graph: &mut Graph, page: PageId) {
-        let own = self.own_odds(graph, page);
-        let odds =
-            self.templates.get(&self.layouts.of(page)).map_or(own, |template| template.pull(own));
-        // An entity with a layout of its own still lives among the others.
-        let is_among_entities = self.rich_patterns.get(graph.link_of(page).pattern) == Some(&true);
-        let visited = &mut graph.pages[page];
-        visited.probability = sigmoid(odds - self.bar + if is_among_entities { 1.0 } else { 0.0 });
-        visited.is_entity = visited.probability >= self.threshold;
+    pub fn signals(
+        &self,
+        graph: &Graph,
+        evidence: &Evidence,
+        page: PageId,
+        own: &Traits,
+    ) -> Vec<Signal> {
+        let template = self.get(evidence, page, own);
+        let (mean, link) = (template.mean, graph.link_of(page));
+        let mut signals = vec![
+            ("start page", flag(link.depth == 0), -1.0),
+            ("page of a list", flag(link.is_pager), -1.0),
+            ("has pagination", own.has_pager, -0.5),
+            ("linked from boilerplate", own.shown_in_boilerplate, -0.3),
+            ("template: has pagination", mean.has_pager, -1.0),
+            ("template: linked from boilerplate", mean.shown_in_boilerplate, -1.0),
+            ("template: linked from cards", mean.shown_as_preview, 0.5),
+            ("template: only in a sitemap", mean.unlinked, 0.3),
+        ];
+        if evidence.examples.is_empty() {
+            let variance = template.squared_scores / template.pages as f64 - mean.score.powi(2);
+            signals.extend([
+                ("bias", 1.0, -1.0),
+                ("template: score", mean.score, 0.5),
+                (
+                    "template: behind the best",
+                    (self.best.min(SURE) - mean.score).clamp(0.0, 6.0),
+                    -0.3,
+                ),
+                ("template: behind the main one", (self.main - mean.score).clamp(0.0, 6.0), -0.5),
+                (
+                    "template: its share of the believed pages",
+                    template.believed / (self.believed + 2.0),
+                    2.0,
+                ),
+                ("score over its template's", own.score - mean.score, 0.1),
+                // Pages that disagree widely are not one kind after all.
+                (
+                    "the same, in a divided template",
+                    (own.score - mean.score) * (variance / 16.0 - 0.5).clamp(0.0, 1.0),
+                    0.3,
+                ),
+                ("template: few pages", 1.0 / template.distinct as f64, -1.0),
+                ("template: linked with a price", mean.shown_with_price, 1.5),
+                ("template: has a price", mean.has_price, 0.5),
+                ("template: share of cards", mean.cards, -0.5),
+                ("template: unique text", mean.unique_text, 0.3),
+                ("linked with a price", own.shown_with_price, 0.5),
+                ("unique text", own.unique_text - mean.unique_text, 0.1),
+            ]);
+        } else {
+            signals.extend(example_signals(graph, evidence, page, own, &mean));
+        }
+        signals
     }
 }
 
-fn rich_patterns(graph: &Graph) -> Vec<bool> {
-    let mut counts = vec![(0, 0); graph.patterns.len()];
-    for page in &graph.pages {
-        let (entities, others) = &mut counts[graph.links[page.link].pattern];
-        *(if page.is_entity { entities } else { others }) += 1;
-    }
-    // Every site has pages of all kinds at its root.
-    let is_rich = |((entities, others), pattern): (&(u32, u32), &String)| {
-        *entities >= 3 * (others + 1) && pattern != "/*"
+fn example_signals(
+    graph: &Graph,
+    evidence: &Evidence,
+    page: PageId,
+    own: &Traits,
+    mean: &Traits,
+) -> [Signal; 10] {
+    let (examples, link) = (&evidence.examples, graph.link_of(page));
+    let requested = || examples.iter().filter_map(|example| example.page);
+    let place = graph.chosen(page).shown.place;
+    let badges = &evidence.pages[page].outline.badges;
+    let unshared = examples.iter().map(|example| {
+        let shared = example.outline.badges.iter().filter(|badge| badges.contains(badge)).count();
+        (example.outline.badges.len() + badges.len() - 2 * shared) as f64
+            / (example.outline.badges.len() + badges.len() - shared + 1) as f64
+    });
+    let is_family = |is_same| {
+        examples
+            .iter()
+            .any(|example| example.family.is_some_and(|family| (family == link.family) == is_same))
     };
-    counts.iter().zip(&graph.patterns).map(is_rich).collect()
+    let is_at_root = graph.patterns[link.pattern] == "/*";
+    let card_gaps =
+        examples.iter().map(|example| (example.outline.card_share() - mean.cards).abs());
+    [
+        ("bias", 1.0, -3.0),
+        ("built like an example", own.like_example, 3.0),
+        ("template: built like an example", mean.like_example, 3.0),
+        (
+            "an example's template",
+            flag(requested().any(|at| evidence.layouts.of(at) == evidence.layouts.of(page))),
+            1.0,
+        ),
+        ("an example's URL pattern", flag(is_family(true) && !is_at_root), 2.0),
+        ("another URL pattern", flag(is_family(false) && !is_family(true)), -1.0),
+        (
+            "linked where an example is",
+            flag(place != 0 && requested().any(|at| graph.chosen(at).shown.place == place)),
+            1.0,
+        ),
+        ("calls itself otherwise", unshared.fold(1.0, f64::min), -2.0),
+        ("template: another share of cards", card_gaps.fold(1.0, f64::min), -1.0),
+        (
+            "template: price unlike an example's",
+            examples
+                .iter()
+                .map(|example| (flag(example.outline.has_price) - mean.has_price).abs())
+                .fold(1.0, f64::min),
+            -0.5,
+        ),
+    ]
 }

@@ -28,6 +28,7 @@ const LOOKS_AFTER_NEWS: usize = 2;
 const LOOKS_AFTER_NEWS_WITH_TIMERS: usize = 10;
 const LOOKS_FOR_NEWS: usize = 20;
 const LOOKS_FOR_TIMERS: usize = 80;
+const LOOKS_FOR_PLACEHOLDER: usize = 200;
 const MAX_LOOKS: usize = 300;
 
 pub struct Explorer<'a, 'g> {
@@ -41,6 +42,8 @@ struct Look {
     /// Those that this document has not reported before.
     links: Vec<String>,
     is_waiting: bool,
+    /// It says "Loading…".
+    is_loading: bool,
 }
 
 /// What `step` in page.js did.
@@ -98,7 +101,8 @@ impl Explorer<'_, '_> {
                 sleep(BETWEEN_LOOKS / 3).await;
             }
             let look = serde_json::from_value(self.ask("look()").await?);
-            let look = look.unwrap_or(Look { links: Vec::new(), is_waiting: true });
+            let look =
+                look.unwrap_or(Look { links: Vec::new(), is_waiting: true, is_loading: false });
             let before = seen.len();
             seen.extend(look.links);
             has_news |= seen.len() > before;
@@ -109,11 +113,17 @@ impl Explorer<'_, '_> {
                 (false, false) => LOOKS_FOR_NEWS,
                 (_, true) => LOOKS_FOR_TIMERS,
             };
-            if quiet >= enough && self.gate.is_idle() {
+            let is_pending =
+                look.is_loading && !self.gate.is_stepping() && quiet < LOOKS_FOR_PLACEHOLDER;
+            if quiet >= enough && !is_pending && self.gate.is_idle() {
                 break;
             }
         }
         Ok(has_news)
+    }
+
+    pub async fn is_loading(&self) -> bool {
+        self.ask("look().is_loading").await.is_ok_and(|answer| answer == true)
     }
 
     async fn snapshot(&self) -> Result<String, Failure> {

@@ -15,6 +15,7 @@ use url::Url;
 use super::assets::Assets;
 use super::pipe::Events;
 use super::tab::Tab;
+use crate::actions::is_action;
 use crate::body::{Wanted, describes_transit};
 use crate::request::Request;
 use crate::response::link;
@@ -178,6 +179,7 @@ impl<'a> Gate<'a> {
         let most = if state.is_stepping { MAX_REQUESTS_A_STEP } else { MAX_REQUESTS_TO_LOAD };
         let is_refused = !(is_asset || is_data || (is_navigation && (self.in_scope)(url)))
             || !may_use_method
+            || (!is_asset && is_action(url))
             || (!is_asset && is_contact(&request, state.is_stepping))
             || state.asked.values().sum::<usize>() >= most
             || state.asked.get(url).is_some_and(|&count| count >= MAX_REPEATS);
@@ -186,7 +188,11 @@ impl<'a> Gate<'a> {
         }
         *state.asked.entry(url.clone()).or_default() += 1;
         let is_redirect = paused["redirectedRequestId"].is_string();
-        if is_navigation && method == Method::GET && !is_redirect && url != self.url {
+        if is_navigation
+            && method == Method::GET
+            && !is_redirect
+            && url[..url::Position::AfterQuery] != self.url[..url::Position::AfterQuery]
+        {
             state.links.push(request.url);
             return Some(Decision::Refuse);
         }

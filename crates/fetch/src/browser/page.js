@@ -4,7 +4,33 @@
   const [more, next, pagination, notPagination] = patternNames.map(
     (name) => new RegExp(patterns[name], "i"),
   );
-  const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+
+  // Closed shadow roots are known only to whoever attached them.
+  const shadows = new WeakMap();
+  let hasShadows = false;
+  const { attachShadow } = Element.prototype;
+  Element.prototype.attachShadow = function (options) {
+    const shadow = attachShadow.call(this, options);
+    shadows.set(this, shadow);
+    hasShadows = true;
+    return shadow;
+  };
+  const shadowOf = (element) => element.shadowRoot ?? shadows.get(element);
+  const shadowsIn = (root) =>
+    [...root.querySelectorAll("*")].map(shadowOf).filter(Boolean).flatMap((s) => [s, ...shadowsIn(s)]);
+  const all = (selector) =>
+    [document, ...(hasShadows ? shadowsIn(document) : [])].flatMap((root) => [
+      ...root.querySelectorAll(selector),
+    ]);
+
+  /** A copy of a node as it is shown, with shadow trees in place and their slots filled. */
+  const flatten = (node, inert) => {
+    const copy = inert.importNode(node, false);
+    const assigned = node.assignedNodes?.() ?? [];
+    const children = assigned.length ? assigned : (shadowOf(node) ?? node).childNodes;
+    for (const child of children) copy.append(flatten(child, inert));
+    return copy;
+  };
 
   // WebRTC and WebTransport send UDP of their own.
   for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport"]) {
@@ -46,7 +72,7 @@
   const isRealLink = (element) =>
     element.matches("a[href]") &&
     /^https?:/.test(element.href) &&
-    element.href.split("#")[0] !== location.href.split("#")[0];
+    (element.href.split("#")[0] !== location.href.split("#")[0] || /^#[/!]+[^/!]/.test(element.hash));
 
   /** Where a card that is no link leads when it is clicked. */
   const clickTargets = () =>
@@ -115,6 +141,13 @@
     if (above < 0) scrollBy({ top: above, behavior: "instant" });
   };
 
+  /** Whether a placeholder is on show, on a page that has little else. */
+  const isLoading = () => {
+    const text = document.body?.innerText ?? "";
+    const placeholder = /^\W*(loading|carregando|cargando|chargement|caricamento|wird geladen|please wait)\b.{0,30}$/im;
+    return text.length < 1500 && placeholder.test(text);
+  };
+
   const reported = new Set();
   const api = {
     look() {
@@ -123,6 +156,7 @@
       return {
         links: urls.filter((url) => !reported.has(url) && reported.add(url)),
         is_waiting: timers.size > 0 || document.readyState !== "complete" || location.host === "",
+        is_loading: isLoading(),
       };
     },
 
@@ -166,7 +200,10 @@
         ([url, text]) => `<a href="${escape(url)}" title="${escape(text.trim().slice(0, 300))}"></a>`,
       );
       const head = `<!doctype html><meta charset="utf-8"><base href="${escape(document.baseURI)}">`;
-      const html = head + document.documentElement.outerHTML + extra.join("");
+      const root = document.documentElement;
+      const inert = document.implementation.createHTMLDocument();
+      const shown = shadowsIn(document).length ? flatten(root, inert) : root;
+      const html = head + shown.outerHTML + extra.join("");
       return html.length <= maxLength && location.host !== "" ? html.toWellFormed() : null;
     },
   };

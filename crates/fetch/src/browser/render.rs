@@ -20,6 +20,23 @@ impl Visit {
         max_steps: usize,
         in_scope: &(dyn Fn(&Url) -> bool + Sync),
     ) -> Result<Vec<String>, Failure> {
+        let (snapshots, is_loading) = self.render_once(url, response, max_steps, in_scope).await?;
+        if !is_loading {
+            return Ok(snapshots);
+        }
+        // One of its requests may have failed by chance.
+        let again = self.render_once(url, response, max_steps, in_scope).await;
+        Ok(again.map_or(snapshots, |(snapshots, _)| snapshots))
+    }
+
+    /// Also tells whether the page never got past "Loading…".
+    async fn render_once(
+        &self,
+        url: &Url,
+        response: &Response,
+        max_steps: usize,
+        in_scope: &(dyn Fn(&Url) -> bool + Sync),
+    ) -> Result<(Vec<String>, bool), Failure> {
         let browser = self.shared.browser.as_ref();
         let browser = browser.ok_or_else(|| Failure::Browser("--render is not set".into()))?;
         let _slot = browser.tabs.acquire().await;
@@ -32,14 +49,18 @@ impl Visit {
         let gate = Gate::new(self, &browser.assets, url, response, in_scope);
         let explorer = Explorer { tab: &tab, gate: &gate };
         let mut snapshots = Vec::new();
+        let explore = async {
+            explorer.explore(url, max_steps, &mut snapshots).await?;
+            Ok(snapshots.len() == 1 && explorer.is_loading().await)
+        };
         let outcome = tokio::select! {
-            outcome = Box::pin(explorer.explore(url, max_steps, &mut snapshots)) => outcome,
+            outcome = Box::pin(explore) => outcome,
             failure = Box::pin(gate.serve(&tab, events)) => Err(failure),
         };
         match outcome.inspect_err(log) {
             Err(failure) if snapshots.is_empty() => Err(failure),
             // What came before a crash or a hang is still good.
-            _ => Ok(snapshots),
+            outcome => Ok((snapshots, outcome.unwrap_or(false))),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use garimpo_base::hash::hash;
 use garimpo_learn::model::Model;
+use garimpo_page::Holder;
 use garimpo_page::Region;
 use rustc_hash::FxHashMap;
 
@@ -9,7 +10,7 @@ use super::beliefs::Trait;
 use super::cues::Cues;
 use crate::graph::{Link, PageId};
 use crate::odds::logit;
-use crate::reading::Sighting;
+use crate::sighting::Sighting;
 use crate::{Part, address};
 
 /// Log-odds that a link leads to a new detail page, and to a listing of new ones.
@@ -122,8 +123,18 @@ impl Describer {
     ) -> View {
         let Sighting { region, is_preview, near_price, is_nofollow, .. } = *sighting;
         let is_pager = sighting.is_pager && self.uses(Part::Pagers);
-        let look =
-            if is_pager { 1 } else { hash((region as u8, is_preview, near_price, is_nofollow)) };
+        let look = if is_pager {
+            1
+        } else {
+            hash((
+                region as u8,
+                is_preview,
+                near_price,
+                is_nofollow,
+                sighting.holder,
+                sighting.is_form,
+            ))
+        };
         let mut view = if is_crowded {
             self.place(0, 0, look)
         } else {
@@ -136,12 +147,17 @@ impl Describer {
             view.follows = (number > 1).then_some(page);
             let listing = if number > 1 { -0.02 * f64::from(number).ln() } else { -3.0 };
             view.promise = Promise { detail: -3.0, listing };
+        } else if sighting.is_form
+            || matches!(sighting.holder, Some(Holder::Fetch | Holder::ScriptFile))
+        {
+            view.promise = Promise { detail: -3.0, listing: 0.0 };
         } else if self.uses(Part::Previews) {
             let cues = [
                 (is_preview, 1.0),
                 (near_price, 1.5),
                 (is_preview && near_price, 0.5),
                 (region == Region::Card, 0.5),
+                (sighting.holder == Some(Holder::Data), 1.0),
                 (region == Region::Frame, -1.0),
                 // Sites mark their buttons so: buy, reply, compare.
                 (is_nofollow, -2.0),

@@ -207,6 +207,7 @@ impl Lessons {
 
 /// What a request earns its link, from 0 to 1. A copy or a failure earns nothing.
 fn gain(graph: &Graph, page: Option<PageId>) -> f64 {
-    let original = page.filter(|&page| graph.pages[page].original == page);
+    let original =
+        page.filter(|&page| graph.pages[page].original == page || graph.is_new_entity(page));
     original.map_or(0.0, |page| sigmoid(1.5 * logit(graph.pages[page].probability) - 0.5))
 }

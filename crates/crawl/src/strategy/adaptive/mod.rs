@@ -18,7 +18,7 @@ use garimpo_page::Region;
 use crate::Part;
 use crate::graph::{Graph, LinkId, PageId, State};
 use crate::odds::sigmoid;
-use crate::reading::Sighting;
+use crate::sighting::Sighting;
 use crate::steering::{Event, Strategy};
 use candidate::{Candidate, Describer};
 use lessons::Lessons;
@@ -130,6 +130,15 @@ impl Strategy for Adaptive {
                     self.sight(graph, id, sighting, page);
                 }
                 self.learn(graph, chosen, Some(page));
+            }
+            Event::Data { chosen, source, links } => {
+                for &(id, sighting) in
+                    links.iter().filter(|(id, _)| graph.links[*id].state == State::Waiting)
+                {
+                    self.sight(graph, id, sighting, source);
+                }
+                self.set_pooled(chosen, false);
+                self.plan.clear();
             }
             Event::Failure(chosen) => self.learn(graph, chosen, None),
             Event::Offer(id) => {

@@ -20,7 +20,7 @@ use url::Url;
 use self::candidate::Candidate;
 use self::relevance::Relevance;
 use crate::graph::{Graph, LinkId, PageId, State};
-use crate::reading::Sighting;
+use crate::sighting::Sighting;
 use crate::steering::{Event, Strategy};
 use crate::{Part, address};
 
@@ -190,7 +190,7 @@ impl Strategy for Topic {
             }
             Event::Failure(link) => self.note_outcome(link, None),
             Event::Offer(link) => self.place(link, self.rank(link)),
-            Event::Revision => {}
+            Event::Data { .. } | Event::Revision => {}
         }
     }
 

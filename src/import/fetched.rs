@@ -90,9 +90,9 @@ impl Importer<'_> {
                     url: Some(url.clone()),
                     ..Entry::default()
                 });
-                for link in page.links.into_iter().filter(|l| !l.anchor.is_empty() && l.url != url)
+                for link in page.links.into_iter().filter(|l| !l.anchor.is_empty() && *l.url != url)
                 {
-                    anchors.entry(link.url).or_insert(link.anchor);
+                    anchors.entry(Url::clone(&link.url)).or_insert(link.anchor);
                 }
             }
             self.progress.step("reading pages", entries.len(), entries.len())?;

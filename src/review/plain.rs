@@ -1,7 +1,7 @@
 //! A saved page, built again from its text and its outline. No attribute, style or address of the
 //! page reaches the browser, and no tag but those named here, so there is nothing to run or request.
 
-use garimpo_page::{Layout, Page, Region};
+use garimpo_page::{Layout, Page, Region, Tag};
 use quick_xml::escape::escape;
 
 pub const STYLE: &str = include_str!("assets/saved.css");
@@ -63,15 +63,15 @@ pub fn of(page: &Page) -> String {
         }
         let Some(element) = page.elements.get(at) else { break };
         text_to(&mut html, element.text.start, true);
-        let is_cell = matches!(&*element.tag, "td" | "th");
-        if &*element.tag == "select" {
+        let is_cell = matches!(element.tag.name(), "td" | "th");
+        if element.tag == Tag::Select {
             let first = page.children(at).next().map_or("", |option| page.text_of(option));
             html.push_str(&format!(" <span class=field>{} ▾</span> ", escape(start_of(first))));
             text_to(&mut html, element.text.end, false);
             at = element.end;
         } else if element.text.is_empty() && !is_cell {
             // Without their wrappers, a gallery's pictures stand in a row.
-            if layout.regions[at] != Region::Frame {
+            if layout[at].region != Region::Boilerplate {
                 html.extend((at..element.end).map(|inner| placeholder(page, inner)));
             }
             at = element.end;
@@ -103,20 +103,20 @@ fn document(title: &str, body: &str) -> String {
 /// What opens and what closes an element that has text.
 fn tags(page: &Page, layout: &Layout, at: usize) -> (String, String) {
     let element = &page.elements[at];
-    let region = layout.regions[at];
-    let starts_region = element.parent.is_some_and(|up| layout.regions[up] != region);
-    let (tag, class) = match KEPT.into_iter().find(|kept| *kept == &*element.tag) {
+    let region = layout[at].region;
+    let starts_region = element.parent.is_some_and(|up| layout[up].region != region);
+    let (tag, class) = match KEPT.into_iter().find(|kept| *kept == element.tag.name()) {
         Some(kept) => (kept, ""),
-        None if &*element.tag == "button" => ("span", "button"),
-        None if &*element.tag == "textarea" => ("span", "field"),
-        None if INLINE.contains(&&*element.tag) => ("span", ""),
+        None if element.tag == Tag::Button => ("span", "button"),
+        None if element.tag == Tag::Textarea => ("span", "field"),
+        None if INLINE.contains(&element.tag.name()) => ("span", ""),
         None => ("div", ""),
     };
     let is_in_table = matches!(tag, "thead" | "tbody" | "tfoot" | "tr" | "td" | "th");
     let class = match region {
         _ if layout.heading == Some(at) => "heading",
         Region::Card if starts_region && !is_in_table => "card",
-        Region::Frame if starts_region && !is_in_table => {
+        Region::Boilerplate if starts_region && !is_in_table => {
             let words = escape(start_of(page.text_of(at)));
             let opening = format!("<details><summary>{words}</summary><{tag}>");
             return (opening, format!("</{tag}></details>"));
@@ -135,15 +135,12 @@ fn tags(page: &Page, layout: &Layout, at: usize) -> (String, String) {
 
 /// What stands for an element without text.
 fn placeholder(page: &Page, at: usize) -> &'static str {
-    let control = || page.controls.binary_search_by_key(&at, |control| control.element).ok();
-    match &*page.elements[at].tag {
+    match page.elements[at].tag.name() {
         "img" | "video" | "iframe" => "<span class=picture></span>",
         "br" => "<br>",
-        "input" | "textarea" => match control().map(|control| &*page.controls[control].kind) {
-            Some("hidden") => "",
-            Some("checkbox" | "radio") => " ☐",
-            _ => " <span class=field></span> ",
-        },
+        "input" if page.is_control(at, &["hidden"]) => "",
+        "input" if page.is_control(at, &["checkbox", "radio"]) => " ☐",
+        "input" | "textarea" => " <span class=field></span> ",
         _ => "",
     }
 }

@@ -34,7 +34,7 @@ pub fn create_folder(path: &Path) -> Result<()> {
     })
 }
 
-/// Writes `path` whole or not at all, making its folder if need be.
+/// Writes `path` whole or not at all, making its folder if need be. An [`Error`] that `fill` wraps is given as it is.
 pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     let folder = folder.unwrap_or(Path::new("."));
@@ -49,10 +49,12 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<(
         Ok(())
     };
     attempt().map_err(|error| {
-        Error::in_file(
-            path,
-            format!("cannot be written ({error}); check the path and the free space"),
-        )
+        error.downcast().unwrap_or_else(|error| {
+            Error::in_file(
+                path,
+                format!("cannot be written ({error}); check the path and the free space"),
+            )
+        })
     })
 }
 

@@ -7,6 +7,7 @@ mod error;
 pub mod files;
 pub mod hash;
 mod lock;
+mod memo;
 mod names;
 mod progress;
 pub mod seed;
@@ -14,5 +15,6 @@ mod wording;
 
 pub use error::{Error, Result};
 pub use lock::lock;
+pub use memo::Memo;
 pub use progress::{Cancel, Event, Progress};
 pub use wording::{counted, hex};

@@ -12,7 +12,7 @@ use crate::method::{Detector, Part};
 use crate::odds::{logit, sigmoid};
 use crate::plan::Run;
 use crate::reading::Reading;
-use crate::verdict::{Census, Copies, Evidence, Seen, Traits};
+use crate::verdict::{Census, Copies, Evidence, Traits};
 
 /// Verdicts are revised each time the pages have grown by one part in this many.
 const REVISION_STEP: usize = 12;
@@ -58,15 +58,9 @@ impl Verdicts {
         graph.links[link].page = Some(page);
         let Some(threshold) = self.threshold else { return page };
         self.evidence.layouts.add(&reading.skeleton, graph.links[link].pattern);
-        for (passage, _) in reading.outline.passages.iter().filter(|_| original == page) {
-            *self.evidence.passages.entry(*passage).or_default() += 1;
-        }
         let has_pager = reading.sightings.iter().any(|sighting| sighting.is_pager);
-        self.evidence.pages.push(Seen {
-            score: logit(reading.probability) - logit(threshold),
-            outline: reading.outline.clone(),
-            has_pager,
-        });
+        let score = logit(reading.probability) - logit(threshold);
+        self.evidence.add(score, &reading.outline, has_pager, original != page);
         page
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use futures_util::stream::{self, FuturesUnordered, StreamExt, TryStreamExt};
-use garimpo_base::{Error, Event, Progress, Result};
+use garimpo_base::{Error, Event, Progress, Result, lock};
 use garimpo_fetch::Client;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
@@ -16,10 +16,11 @@ use super::recorder::{CACHED_LINKS, Recorder};
 use super::scope::Bounds;
 use super::site::SiteCrawl;
 use super::spread::MAX_OUTAGE;
-use super::{Crawl, Goal, Halt, Plan, Run, SiteSummary, Stop, Store};
+use super::{Crawl, Goal, Halt, Plan, Run, SiteSummary, Stop, Store, StrategyName};
 use crate::fitted::BUNDLED;
 use crate::memory::Leads;
 use crate::request::{Kind, Request};
+use crate::store::Writer;
 
 /// Sites that a topic crawl waits on at a time. With more, it would choose with too little known.
 const TOPIC_SITES_AT_ONCE: usize = 16;
@@ -38,6 +39,7 @@ struct Engine {
     plan: Plan,
     goal: Goal,
     store: Arc<Store>,
+    writer: Arc<Writer>,
     client: Client,
     cache_room: Arc<Semaphore>,
     /// Each run's page requests over all sites, with those in flight.
@@ -70,6 +72,7 @@ pub async fn run(
         plan: plan.clone(),
         goal: goal.clone(),
         store: store.clone(),
+        writer: Arc::new(Writer::start(store.clone())?),
         client: client.clone(),
         cache_room: Arc::new(Semaphore::new(if plan.runs.len() > 1 { CACHED_LINKS } else { 0 })),
         spent,
@@ -103,7 +106,10 @@ impl Engine {
             visits: Default::default(),
             bounds,
             store: self.store.clone(),
+            writer: self.writer.clone(),
+            answered: Default::default(),
             goal: self.goal.clone(),
+            seeks_hidden: self.plan.runs.iter().any(|run| run.strategy == StrategyName::Adaptive),
             render: self.plan.fetch.render,
             render_problem: Default::default(),
             cache_room: self.cache_room.clone(),
@@ -144,6 +150,7 @@ impl Engine {
         let leads = Leads::new(&recorder.bounds.name, self.store.past(&recorder.bounds.name)?);
         let mut site =
             SiteCrawl::new(&run, &self.plan, &recorder.bounds, &self.goal, leads, BUNDLED.clone());
+        *lock(&recorder.answered) = self.store.answered(&run.name, &recorder.bounds.name)?;
         let steps = stream::iter(self.store.steps(&run.name, &recorder.bounds.name)?);
         let mut replayed =
             steps.map(|step| recorder.replay(step)).buffered(rayon::current_num_threads() + 1);
@@ -152,6 +159,7 @@ impl Engine {
             site.retrace(&step.request, &mut unanswered);
             self.record(index, &mut site, &step.request, step.id, &outcome);
         }
+        drop(replayed);
         unanswered.values().for_each(|request| site.put_back(request));
         info!(stored_requests = site.tally.requests, "started");
         let stop = self.drive(index, &run, &mut site, recorder).await?;

@@ -35,15 +35,19 @@ impl Goal {
         self.model().is_none()
     }
 
-    pub(crate) fn read(&self, page: &Page) -> Reading {
+    pub(crate) fn read(&self, page: &Page, seeks_hidden: bool) -> Reading {
         let layout = Layout::of(page);
         match self {
-            Self::Entities(model) | Self::Steered(model, _) => {
-                Reading::of(page, &layout, model.laid_out_probability(page, &layout), None)
-            }
+            Self::Entities(model) | Self::Steered(model, _) => Reading::of(
+                page,
+                &layout,
+                model.laid_out_probability(page, &layout),
+                None,
+                seeks_hidden,
+            ),
             Self::Topic(profile) => {
                 let topic = profile.read(page, &layout);
-                Reading::of(page, &layout, topic.similarity, Some(topic))
+                Reading::of(page, &layout, topic.similarity, Some(topic), false)
             }
         }
     }

@@ -125,7 +125,6 @@ impl Outcome {
             Ok(page) => page,
             Err(refusal) => {
                 let reason = match refusal {
-                    Refusal::TooDeep => "too_deep",
                     Refusal::Binary => "not_html",
                     _ => "too_large",
                 };
@@ -137,7 +136,7 @@ impl Outcome {
         Self::Page {
             reading: Arc::new(reading),
             script_steps: snapshots.len().saturating_sub(1),
-            needs_scripts: snapshots.is_empty() && fetch::needs_scripts(&page, &response.body),
+            needs_scripts: snapshots.is_empty() && fetch::needs_scripts(&page),
         }
     }
 

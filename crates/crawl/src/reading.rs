@@ -1,8 +1,9 @@
 //! All that the engine needs of a page, worked out on the CPU pool.
 
+use std::sync::Arc;
+
 use garimpo_fetch::{Wall, is_search};
-use garimpo_page::text::prices;
-use garimpo_page::{Form, Holder, Layout, Page};
+use garimpo_page::{Form, Holder, Layout, Page, Scripted};
 use garimpo_topic as topic;
 use url::Url;
 
@@ -29,7 +30,7 @@ pub struct Reading {
     pub forms: Vec<Form>,
     pub language: Option<String>,
     /// Its translations, each with its language.
-    pub alternates: Vec<(String, Url)>,
+    pub alternates: Vec<(String, Arc<Url>)>,
     pub wall: Option<Wall>,
     pub outline: Outline,
     pub wording: Wording,
@@ -38,30 +39,33 @@ pub struct Reading {
 }
 
 impl Reading {
-    /// `probability` is the page's score, and `topic` is given in a topic crawl.
+    /// `probability` is the page's score, and `topic` is given in a topic crawl. Scripts are read only
+    /// for a crawl that `seeks_hidden` lists.
     pub fn of(
         page: &Page,
         layout: &Layout,
         probability: f64,
         topic: Option<topic::Reading>,
+        seeks_hidden: bool,
     ) -> Self {
-        let prices: Vec<usize> = prices(&page.text).map(|price| price.start).collect();
         let may_be_entity = topic.is_none() && probability >= LEAST_FOR_GIST;
         let gist = may_be_entity.then(|| Gist::of(page, layout));
-        let identity = Identity::of(page, layout, gist.as_ref().map(|gist| &gist.fields));
-        let sight = |link| Sighting::of(link, page, layout, &prices);
+        let forms = Vec::from_iter(page.forms());
+        let identity = Identity::of(page, layout, &forms, gist.as_ref().map(|gist| &gist.fields));
+        let sight = |link| Sighting::of(link, page, layout);
         let plain = page
             .links
             .iter()
             .enumerate()
             .map(|(at, link)| Sighting { positions: vec![at], ..sight(link) });
         let sightings = merged(plain);
-        let held = page.scripted.iter().map(|(link, holder)| match holder {
+        let scripted = if seeks_hidden { page.scripted() } else { Scripted::default() };
+        let held = scripted.links.iter().map(|(link, holder)| match holder {
             Holder::Control => Sighting { holder: Some(*holder), ..sight(link) },
             _ => Sighting::unseen(link.url.clone(), Some(*holder)),
         });
         let has_pager = sightings.iter().any(|sighting| sighting.is_pager);
-        let turners = page.page_turners.iter().filter(|number| **number > 1 && !has_pager);
+        let turners = scripted.page_turners.iter().filter(|number| **number > 1 && !has_pager);
         // The script's own address is unknown, but most servers take this one too.
         let guessed = turners.filter_map(|number| {
             Some(Sighting::unseen(
@@ -76,11 +80,14 @@ impl Reading {
             topic,
             scripted: merged(held.chain(guessed)),
             sightings,
-            forms: page.forms.iter().filter(|form| is_search(form)).cloned().collect(),
+            forms: forms
+                .into_iter()
+                .filter(|form| (seeks_hidden || form.has_choices()) && is_search(form))
+                .collect(),
             language: page.declared.language.clone(),
             alternates: page.declared.alternates.clone(),
             wall: Wall::of(page),
-            outline: Outline::of(page, layout, &prices),
+            outline: Outline::of(page, layout),
             wording: Wording::of(page, layout),
             identity,
             skeleton: Skeleton::of(page, layout),

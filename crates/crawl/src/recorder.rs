@@ -12,7 +12,7 @@ use url::Url;
 
 use super::outcome::{Outcome, Recording};
 use super::scope::Bounds;
-use super::store::{Source, Store};
+use super::store::{Answered, Source, Store, Writer};
 use super::{Goal, Run};
 use crate::request::{Kind, Request};
 use crate::step::Step;
@@ -26,7 +26,12 @@ pub struct Recorder {
     /// By site. Only a topic crawl has more than one.
     pub visits: Mutex<FxHashMap<String, Arc<Visit>>>,
     pub store: Arc<Store>,
+    pub writer: Arc<Writer>,
+    /// For the run that is going on.
+    pub answered: Mutex<Answered>,
     pub goal: Goal,
+    /// Whether any run follows the addresses that are not links.
+    pub seeks_hidden: bool,
     pub render: bool,
     pub render_problem: OnceLock<String>,
     /// Has no permits when there is only one run.
@@ -48,13 +53,14 @@ impl Recorder {
 
     /// All the waiting is here, and nothing is lost if it is cancelled.
     pub async fn fetch(self: &Arc<Self>, request: &Request, script_steps: usize) -> Result<Source> {
-        if let Some(response) = self.store.find_response(&self.bounds.name, request)? {
+        if let Some(response) = lock(&self.answered).get(request) {
             return Ok(Source::Stored(response));
         }
         let visit = self.visit(&request.url);
         let mut recording = self.ask(&visit, request).await?;
         for (url, response) in visit.take_robots_exchanges() {
-            self.store.add_robots(&self.bounds.name, url, response)?;
+            // If this write fails, so does the step's, which comes after it.
+            drop(self.writer.write(self.store.robots_write(&self.bounds.name, url, response)?));
         }
         if let Ok(response) = &recording.answer
             && self.render
@@ -64,7 +70,7 @@ impl Recorder {
         {
             let (url, copy) = (request.url.clone(), response.clone());
             let needs_scripts =
-                move || copy.page(&url).is_ok_and(|page| fetch::needs_scripts(&page, &copy.body));
+                move || copy.page(&url).is_ok_and(|page| fetch::needs_scripts(&page));
             if on_cpu_pool(needs_scripts).await? {
                 let site = site_of(&request.url);
                 let in_scope =
@@ -81,17 +87,25 @@ impl Recorder {
     }
 
     /// Asks only for what has changed, where an earlier visit has left a body to fall back on.
-    async fn ask(&self, visit: &Visit, request: &Request) -> Result<Recording> {
-        let (earlier, validators) =
-            self.store.earlier_response(&self.bounds.name, request)?.unzip();
+    async fn ask(self: &Arc<Self>, visit: &Visit, request: &Request) -> Result<Recording> {
+        let (this, asked) = (self.clone(), request.clone());
+        let (earlier, validators) = match self.store.visit() {
+            1 => None,
+            _ => {
+                on_cpu_pool(move || this.store.earlier_response(&this.bounds.name, &asked))
+                    .await??
+            }
+        }
+        .unzip();
         let answer = match request.kind {
             Kind::Sitemap => visit.get_sitemap(&request.url, validators.unwrap_or_default()).await,
             _ => visit.get_if_changed(&request.url, validators.unwrap_or_default()).await,
         };
         Ok(match (answer, earlier) {
             (Ok(response), Some(earlier)) if response.status == 304 => {
-                let answer =
-                    self.store.recording(earlier)?.answer.map(|old| old.freshened(response));
+                let store = self.store.clone();
+                let earlier = on_cpu_pool(move || store.recording(earlier)).await??;
+                let answer = earlier.answer.map(|old| old.freshened(response));
                 Recording { is_revalidated: true, ..Recording::now(answer) }
             }
             (answer, _) => Recording::now(answer),
@@ -106,22 +120,30 @@ impl Recorder {
         source: Source,
     ) -> Result<(i64, Outcome)> {
         let (this, run, request) = (self.clone(), run.clone(), request.clone());
-        on_cpu_pool(move || {
+        let read = on_cpu_pool(move || -> Result<_> {
             let outcome = match &source {
                 Source::Stored(response) => this.outcome(&request, *response)?,
-                Source::New(recording) => {
-                    Outcome::of(&request, recording, &|page| this.goal.read(page))
-                }
+                Source::New(recording) => Outcome::of(&request, recording, &|page| {
+                    this.goal.read(page, this.seeks_hidden)
+                }),
             };
-            if let Outcome::Unsent(_) = outcome {
-                return Ok((0, outcome));
-            }
-            let (step, response) =
-                this.store.add_step(&run, &this.bounds.name, &request, &source, &outcome)?;
-            this.remember(response, &outcome);
-            Ok((step, outcome))
-        })
-        .await?
+            let write = match outcome {
+                Outcome::Unsent(_) => None,
+                _ => Some(this.store.step_write(
+                    &run,
+                    &this.bounds.name,
+                    request,
+                    &source,
+                    &outcome,
+                )?),
+            };
+            Ok((write.map(|write| this.writer.write(write)), outcome))
+        });
+        let (written, outcome) = read.await??;
+        let Some(written) = written else { return Ok((0, outcome)) };
+        let (step, response) = written.await?;
+        self.remember(response, &outcome);
+        Ok((step, outcome))
     }
 
     pub async fn replay(self: &Arc<Self>, step: Step) -> Result<(Step, Outcome)> {
@@ -136,7 +158,9 @@ impl Recorder {
         if let Some((outcome, _)) = lock(&self.cache).get(&response) {
             return Ok(outcome.clone());
         }
-        Ok(Outcome::of(request, &self.store.recording(response)?, &|page| self.goal.read(page)))
+        Ok(Outcome::of(request, &self.store.recording(response)?, &|page| {
+            self.goal.read(page, self.seeks_hidden)
+        }))
     }
 
     fn remember(&self, response: i64, outcome: &Outcome) {

@@ -1,5 +1,7 @@
 //! What a crawl asks a site for.
 
+use std::sync::Arc;
+
 use garimpo_base::named_enum;
 use url::Url;
 
@@ -23,7 +25,7 @@ pub struct Request {
     pub depth: u32,
     pub anchor: String,
     /// The page that first linked to it.
-    pub source: Option<Url>,
+    pub source: Option<Arc<Url>>,
 }
 
 impl Request {

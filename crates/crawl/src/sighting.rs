@@ -1,9 +1,11 @@
 //! A link as one page shows it.
 
+use std::sync::Arc;
+
 use garimpo_base::hash::hash;
 use garimpo_fetch::is_action_label;
-use garimpo_page::text::{fold, tokens};
-use garimpo_page::{Holder, Layout, Link, Page, Region};
+use garimpo_page::text::{Quantity, fold, tokens};
+use garimpo_page::{Holder, Layout, Link, Page, Region, Tag};
 use rustc_hash::FxHashMap;
 use url::Url;
 
@@ -32,12 +34,13 @@ const NEXT_WORDS: [&str; 12] = [
 /// All the links from one page to one URL, taken together.
 #[derive(Debug, Clone)]
 pub struct Sighting {
-    pub url: Url,
+    pub url: Arc<Url>,
     pub anchor: String,
     /// Its places in the page's links. None if only a later state of the page has it.
     pub positions: Vec<usize>,
     /// The same for links that one line of a template made.
     pub place: u64,
+    /// `Main` for all content.
     pub region: Region,
     /// Around a picture or in a heading, as the link of a preview is.
     pub is_preview: bool,
@@ -53,21 +56,19 @@ pub struct Sighting {
 }
 
 impl Sighting {
-    /// `prices` has the start of each price in the page's text.
-    pub fn of(link: &Link, page: &Page, layout: &Layout, prices: &[usize]) -> Self {
-        let upward =
-            || link.element.into_iter().flat_map(|at| [at].into_iter().chain(page.ancestors(at)));
+    pub fn of(link: &Link, page: &Page, layout: &Layout) -> Self {
+        let upward = || link.element.into_iter().flat_map(|at| page.lineage(at));
         let inside = link.element.map_or(&[][..], |at| &page.elements[at..page.elements[at].end]);
         let around = upward().take(2).map(|at| &page.elements[at]);
-        let region = link.element.map_or(Region::Frame, |at| layout.regions[at]);
+        let region = link.element.map_or(Region::Boilerplate, |at| layout[at].region);
+        let region = if region.is_content() { Region::Main } else { region };
         let is_near = |at: &usize| match region {
-            Region::Card => layout.regions[*at] == Region::Card,
-            Region::Main => page.elements[*at].text.len() <= NEAR_BYTES,
-            Region::Frame => false,
+            Region::Card => layout[*at].region == Region::Card,
+            Region::Boilerplate => false,
+            _ => page.elements[*at].text.len() <= NEAR_BYTES,
         };
         let near = upward().take(16).take_while(is_near).last().map(|at| &page.elements[at].text);
-        let first_price = |from: usize| prices.get(prices.partition_point(|at| *at < from));
-        let kinds = upward().take(PLACE_DEPTH).map(|at| page.elements[at].kind());
+        let kinds = upward().take(PLACE_DEPTH).map(|at| page.elements[at].kind);
         Self {
             url: link.url.clone(),
             anchor: link.anchor.clone(),
@@ -75,9 +76,9 @@ impl Sighting {
             place: kinds.fold(0, |place, kind| hash((place, kind))),
             region,
             is_preview: (inside.iter().take(32).chain(around))
-                .any(|element| &*element.tag == "img" || element.heading_level().is_some()),
+                .any(|element| element.tag == Tag::Img || element.tag.heading_level().is_some()),
             near_price: near
-                .is_some_and(|text| first_price(text.start).is_some_and(|at| *at < text.end)),
+                .is_some_and(|text| page.quantities_in(text).iter().any(Quantity::is_price)),
             is_pager: region != Region::Card && is_pager(link),
             is_nofollow: link.is_nofollow,
             // A card's "Add to cart" may be a plain link to the product, but then it has neither of these.
@@ -89,7 +90,8 @@ impl Sighting {
     }
 
     /// An address that no element shows. Those of one holder and pattern stand in one place.
-    pub fn unseen(url: Url, holder: Option<Holder>) -> Self {
+    pub fn unseen(url: impl Into<Arc<Url>>, holder: Option<Holder>) -> Self {
+        let url = url.into();
         Self {
             anchor: String::new(),
             positions: Vec::new(),
@@ -113,7 +115,7 @@ impl Sighting {
     }
 
     pub fn add_to(&self, shown: &mut Shown) {
-        let (is_card, is_boilerplate) = (self.is_card(), self.region == Region::Frame);
+        let (is_card, is_boilerplate) = (self.is_card(), self.region == Region::Boilerplate);
         shown.as_preview |= is_card;
         shown.with_price |= is_card && self.near_price;
         shown.in_boilerplate |= is_boilerplate;
@@ -128,8 +130,9 @@ impl Sighting {
     }
 
     fn absorb(&mut self, other: Self) {
-        let prominence =
-            |region| [Region::Frame, Region::Main, Region::Card].iter().position(|r| *r == region);
+        let prominence = |region| {
+            [Region::Boilerplate, Region::Main, Region::Card].iter().position(|r| *r == region)
+        };
         if prominence(other.region) > prominence(self.region) {
             (self.place, self.region) = (other.place, other.region);
         }

@@ -28,7 +28,7 @@ pub struct Step {
     pub is_revalidated: bool,
     /// Of the body that was downloaded.
     pub bytes: usize,
-    pub redirect: Option<Url>,
+    pub redirect: Option<Box<Url>>,
     pub title: Option<String>,
     /// Set if, and only if, the response was read as a page.
     pub probability: Option<f64>,

@@ -1,16 +1,12 @@
 use std::time::{Duration, SystemTime};
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252, X_USER_DEFINED};
-use garimpo_page::{Page, Refusal};
-use html5ever::TokenizerResult;
+use encoding_rs::Encoding;
+use garimpo_page::{Page, Refusal, Syntax, declared_encoding};
 use percent_encoding::{CONTROLS, percent_encode};
-use scraper::{Html, HtmlTreeSink};
 use url::Url;
 
 /// A page that asks for a longer wait is given up rather than waited for.
 pub const MAX_RETRY_WAIT: Duration = Duration::from_secs(300);
-/// The standard asks authors for 1,024 bytes; browsers look further, and pages rely on it.
-const META_WITHIN: usize = 8 << 10;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Response {
@@ -43,13 +39,10 @@ impl Response {
     }
 
     pub fn page(&self, url: &Url) -> Result<Page, Refusal> {
-        let mut page = Page::parse_as(&self.body, self.encoding(), Some(url))?;
-        if let Some(refresh) = self.header("refresh") {
-            // The HTML standard gives the header the meaning of this element.
-            let content = quick_xml::escape::escape(refresh);
-            let meta = format!("<meta http-equiv=refresh content=\"{content}\">");
-            page.links.splice(..0, Page::parse(meta.as_bytes(), Some(url))?.links);
-        }
+        let syntax =
+            if self.media_type() == "application/xhtml+xml" { Syntax::Xhtml } else { Syntax::Html };
+        let mut page = Page::parse_as(&self.body, self.encoding(), syntax, Some(url))?;
+        self.header("refresh").into_iter().for_each(|header| page.add_refresh(header));
         Ok(page)
     }
 
@@ -93,7 +86,7 @@ impl Response {
         Encoding::for_bom(&self.body)
             .map(|(encoding, _)| encoding)
             .or_else(in_header)
-            .or_else(|| meta_encoding(&self.body))
+            .or_else(|| declared_encoding(&self.body))
             .unwrap_or_else(|| garimpo_page::text::guess_encoding(&self.body))
     }
 }
@@ -113,26 +106,6 @@ pub fn link(base: &Url, written: &str) -> Option<Url> {
     let mut url = base.join(written).ok()?;
     url.set_fragment(None);
     matches!(url.scheme(), "http" | "https").then_some(url)
-}
-
-fn meta_encoding(body: &[u8]) -> Option<&'static Encoding> {
-    let sink = HtmlTreeSink::new(Html::new_document());
-    let parser = html5ever::parse_document(sink, Default::default());
-    let start = String::from_utf8_lossy(&body[..body.len().min(META_WITHIN)]);
-    parser.input_buffer.push_back((*start).into());
-    loop {
-        let label = match parser.tokenizer.feed(&parser.input_buffer) {
-            TokenizerResult::Done => return None,
-            TokenizerResult::Script(_) => continue,
-            TokenizerResult::EncodingIndicator(label) => label,
-        };
-        match Encoding::for_label(label.as_bytes()) {
-            Some(named) if named == UTF_16BE || named == UTF_16LE => return Some(UTF_8),
-            Some(named) if named == X_USER_DEFINED => return Some(WINDOWS_1252),
-            Some(named) => return Some(named),
-            None => {}
-        }
-    }
 }
 
 /// The MIME Sniffing standard's patterns, and the tags that pages without a head begin with.

@@ -2,10 +2,9 @@
 
 use std::sync::LazyLock;
 
-use garimpo_page::{Link, Page};
-use html5ever::local_name;
-use regex::bytes::Regex;
-use rustc_hash::FxHashSet;
+use garimpo_base::Memo;
+use garimpo_page::{Element, Link, Page, Tag};
+use regex::Regex;
 
 // The browser finds its controls by these patterns too, so they suit both regex dialects. Each
 // meets text in lower case and without accents.
@@ -40,140 +39,156 @@ struct Patterns {
     next: Regex,
     pagination: Regex,
     not_pagination: Regex,
-    script: Regex,
-    handlers: Regex,
-    clickable_label: Regex,
-    endless_id: Regex,
-    writes_html: Regex,
-    empty_mount: Regex,
+    handler: Regex,
+    endless: Regex,
     empty_list: Regex,
-    endless_class: Regex,
+    placeholder: Regex,
+    writes_html: Regex,
+    writes_links: Regex,
     watches_scroll: Regex,
     loads: Regex,
-    writes_links: Regex,
-    placeholder: Regex,
-    empty_component: Regex,
 }
 
 static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     let new = |pattern: &str| Regex::new(pattern).expect("a valid pattern");
-    let empty = |names: &str| {
-        new(&format!(
-            r#"(?i-u)<(div|ul|ol|main|section|tbody)\s[^<>]*\b{names}(["'\s][^<>]*)?>\s*((loading|carregando|cargando)[^<]{{0,30}})?</"#
-        ))
-    };
     Patterns {
         more: new(MORE),
-        placeholder: new(
-            r"(?i-u)>\s*(loading|carregando|cargando|chargement)( \w+)?(\.\.\.|\xe2\x80\xa6|&hellip;)\s*<",
-        ),
-        empty_component: new(r"(?-u)<[a-z]+-[a-z-]+(\s[^<>]*)?>\s*</[a-z]+-"),
         load: new("load|carreg|cargar|charger|laden|carica|laad|zaladuj"),
         next: new(NEXT),
         pagination: new(&format!("(?i-u){PAGINATION}")),
         not_pagination: new(&format!("(?i-u){NOT_PAGINATION}")),
-        script: new(r"(?i-u)<script\b([^>]*)>"),
-        handlers: new(r#"(?-u)onclick=["'][^>]{0,30}?location(\.href)?\s*=|Page\$(\d|Next)"#),
-        clickable_label: new(r"(?-u)(?:onclick|data-page)=[^<>]*>([^<]{1,40})<"),
-        endless_id: new(r#"(?-u) id=["']?[\w-]{0,20}([sS]entinel|[iI]nfinite|load-?[mM]ore)"#),
-        writes_html: new(r"(?-u)innerHTML|insertAdjacentHTML|\.(html|append)\("),
-        empty_mount: empty(r#"id=["']?(app|root|__next|__nuxt)"#),
-        empty_list: empty(
-            r#"id=["']?([a-z]+[-_])?(results?|resultados?|list(a|ings?|agem)?|items|feed|grid|cards|catalog|products|produtos|properties|imoveis)"#,
+        handler: new(r"^.{0,30}?location(\.href)? *=|Page\$([0-9]|Next)"),
+        endless: new(
+            r"(?i-u)(infinite|endless)[-_]?(scroll|load)|sentinel|#[\w-]{0,20}(infinite|load-?more)",
         ),
-        endless_class: new(r"(?i-u)(infinite|endless)[-_]?(scroll|load)|sentinel"),
-        watches_scroll: new(r#"(?-u)IntersectionObserver|onscroll|["']scroll["']|\.scroll\("#),
-        loads: new(r"(?-u)\bfetch\(|XMLHttpRequest|\.(ajax|getJSON)\(|\$\.(get|post)\(|axios"),
-        writes_links: new(r#"(?-u)<a\s[^>]*href|createElement\(["']a["']"#),
+        empty_list: new(
+            "(?i-u)^(app|root|__next|__nuxt|([a-z]+[-_])?(results?|resultados?|list(a|ings?|agem)?|items|feed|grid|\
+             cards|catalog|products|produtos|properties|imoveis))$",
+        ),
+        placeholder: new(
+            r"^ ?(?i-u:loading|carregando|cargando|chargement)(?-u: \w+)?(\.\.\.|…)?$",
+        ),
+        writes_html: new(r"innerHTML|insertAdjacentHTML|\.(html|append)\("),
+        writes_links: new(r#"<a [^>]*href|createElement\(["']a["']"#),
+        watches_scroll: new(r#"IntersectionObserver|onscroll|["']scroll["']|\.scroll\("#),
+        loads: new(r"(?-u:\b)fetch\(|XMLHttpRequest|\.(ajax|getJSON)\(|\$\.(get|post)\(|axios"),
     }
 });
 
-/// Whether the page looks like an empty app shell, or has scripted pagination, "load more" or
-/// endless scroll.
-pub fn needs_scripts(page: &Page, body: &[u8]) -> bool {
-    // Where a plain link leads on, scripts only offer a second way.
-    let leads_on = page.links.iter().any(|link| link.is_next);
-    is_shell(page, body)
-        || (!leads_on && (has_script_control(page, body) || has_script_signs(page, body)))
+/// What a short text on a control asks for.
+#[derive(Clone, Copy)]
+struct Label {
+    is_more: bool,
+    is_next: bool,
+    says_load: bool,
 }
 
-fn is_shell(page: &Page, body: &[u8]) -> bool {
-    let patterns = &*PATTERNS;
-    if scripts(body).next().is_none() {
+thread_local! {
+    static LABELS: Memo<Label> = Memo::default();
+    static IS_ENDLESS: Memo<bool> = Memo::default();
+}
+
+impl Label {
+    fn of(text: &str) -> Self {
+        let read = || {
+            let (patterns, text) = (&*PATTERNS, garimpo_page::text::fold(text));
+            let [is_more, is_next, says_load] = [&patterns.more, &patterns.next, &patterns.load]
+                .map(|pattern| pattern.is_match(&text));
+            Self { is_more, is_next, says_load }
+        };
+        LABELS.with(|memo| memo.get(text, read))
+    }
+}
+
+/// Whether the page looks like an empty app shell, or has scripted pagination, "load more" or
+/// endless scroll.
+pub fn needs_scripts(page: &Page) -> bool {
+    // Where a plain link leads on, scripts only offer a second way.
+    let leads_on = page.links.iter().any(|link| link.is_next);
+    is_shell(page) || (!leads_on && (has_script_control(page) || has_script_signs(page)))
+}
+
+fn is_shell(page: &Page) -> bool {
+    let (patterns, is_sparse) = (&*PATTERNS, page.text.len() < PLACEHOLDER_TEXT_BYTES);
+    if scripts(page).next().is_none() {
         return false;
     }
+    let mut runs = page.runs.iter().map(|(text, _)| &page.text[text.clone()]);
     if !page.routes.is_empty() && page.links.len() <= page.routes.len()
-        || patterns.placeholder.is_match(body) && page.text.len() < PLACEHOLDER_TEXT_BYTES
+        || is_sparse
+            && runs.any(|run| run.ends_with(['.', '…']) && patterns.placeholder.is_match(run))
     {
         return true;
     }
-    if page.links.len() > BOILERPLATE_LINKS {
-        return false;
-    }
-    (page.text.len() < SHELL_TEXT_BYTES && page.links.len() <= SHELL_LINKS)
-        || patterns.empty_mount.is_match(body)
-        || patterns.empty_list.is_match(body)
-        || page.text.len() < PLACEHOLDER_TEXT_BYTES && patterns.empty_component.is_match(body)
-        || scripts(body).any(|code| {
-            patterns.writes_links.is_match(code)
-                || (patterns.loads.is_match(code) && patterns.writes_html.is_match(code))
-        })
+    let is_unfilled = |(at, element): (usize, &Element)| {
+        let is_list = || {
+            matches!(
+                element.tag,
+                Tag::Div | Tag::Ul | Tag::Ol | Tag::Main | Tag::Section | Tag::Tbody
+            ) && page.attribute(element, "id").is_some_and(|id| patterns.empty_list.is_match(id))
+        };
+        element.end == at + 1
+            && (is_sparse && element.tag == Tag::Custom || is_list())
+            && (element.text.is_empty() || patterns.placeholder.is_match(page.text_of(at)))
+    };
+    let fills = |code| {
+        patterns.writes_links.is_match(code)
+            || patterns.loads.is_match(code) && patterns.writes_html.is_match(code)
+    };
+    page.links.len() <= BOILERPLATE_LINKS
+        && (page.text.len() < SHELL_TEXT_BYTES && page.links.len() <= SHELL_LINKS
+            || page.elements.iter().enumerate().any(is_unfilled)
+            || scripts(page).any(fills))
 }
 
 /// The inline code of each script that runs; empty for one that is a file.
-fn scripts(body: &[u8]) -> impl Iterator<Item = &[u8]> {
-    static END: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("</(script|SCRIPT)").expect("a valid pattern"));
-    let mut rest = body;
-    std::iter::from_fn(move || {
-        loop {
-            let tag = PATTERNS.script.find(rest)?;
-            let after = &rest[tag.end()..];
-            let code;
-            (code, rest) = after.split_at(END.find(after).map_or(after.len(), |end| end.start()));
-            let is_data = |word: &[u8]| matches!(word, b"+json" | b"/json" | b"/html" | b"/temp");
-            if !tag.as_bytes().windows(5).any(is_data) {
-                return Some(code);
-            }
-        }
-    })
+fn scripts(page: &Page) -> impl Iterator<Item = &str> {
+    let is_data = |kind: &str| ["json", "html", "template"].iter().any(|word| kind.contains(word));
+    let running = page
+        .tagged(Tag::Script)
+        .filter(move |script| !page.attribute(script, "type").is_some_and(is_data));
+    running.map(|script| page.code(script))
 }
 
-fn has_script_signs(page: &Page, body: &[u8]) -> bool {
-    let patterns = &*PATTERNS;
+fn has_script_signs(page: &Page) -> bool {
+    let (patterns, mut handlers) = (&*PATTERNS, 0);
+    let is_endless =
+        |name: &str| IS_ENDLESS.with(|memo| memo.get(name, || patterns.endless.is_match(name)));
     // On the body itself, such a class only says what the theme supports.
-    let mut classes = page.elements.iter().skip(1).map(|element| element.class.as_bytes());
-    classes.any(|class| !class.is_empty() && patterns.endless_class.is_match(class))
-        || patterns.endless_id.is_match(body)
-        || patterns.handlers.find_iter(body).nth(2).is_some()
-        || scripts(body)
-            .any(|code| patterns.watches_scroll.is_match(code) && patterns.loads.is_match(code))
+    let mut attributes = page.elements.iter().skip(1).flat_map(|element| page.attributes(element));
+    attributes.any(|(name, value)| match name {
+        "class" => is_endless(value),
+        "id" => is_endless(&["#", value].concat()),
+        "onclick" | "href" if name == "onclick" || value.starts_with("javascript:") => {
+            handlers += usize::from(patterns.handler.is_match(value));
+            handlers >= 3
+        }
+        _ => false,
+    }) || scripts(page)
+        .any(|code| patterns.watches_scroll.is_match(code) && patterns.loads.is_match(code))
 }
 
 /// A "more", "next" or page number that is no link to another page.
-fn has_script_control(page: &Page, body: &[u8]) -> bool {
+fn has_script_control(page: &Page) -> bool {
     let patterns = &*PATTERNS;
     let leads_elsewhere = |element: usize| {
         // Links in the head come first, and the rest in the order of their elements.
         let found = page.links.binary_search_by_key(&Some(element), |link| link.element);
-        found.is_ok_and(|link| Some(&page.links[link].url) != page.url.as_ref())
+        found.is_ok_and(|link| Some(&*page.links[link].url) != page.url.as_ref())
     };
     let is_within = |element: usize, class: &Regex| {
-        let near = std::iter::once(element).chain(page.ancestors(element).take(3));
-        near.filter(|&each| each > 0)
-            .any(|each| class.is_match(page.elements[each].class.as_bytes()))
+        let near = page.lineage(element).take(4);
+        near.filter(|&each| each > 0).any(|each| class.is_match(page.class(each)))
     };
-    // A page keeps no attributes, so an element with a handler is known by its label.
-    let labels = patterns.clickable_label.captures_iter(body).filter_map(|found| found.get(1));
-    let clickable: FxHashSet<_> = labels.map(|label| label.as_bytes().trim_ascii()).collect();
     let (mut numbers, mut has_plain_pagination, mut has_next) = (Vec::new(), false, false);
     for (index, element) in page.elements.iter().enumerate() {
         if !(1..=MAX_LABEL_BYTES).contains(&element.text.len()) {
             continue;
         }
         let text = page.text_of(index);
-        let has_handler = element.end == index + 1 && clickable.contains(text.as_bytes());
-        if !has_handler && !matches!(element.tag, local_name!("a") | local_name!("button")) {
+        let has_handler = element.end == index + 1
+            && page.attributes(element).any(|(name, _)| matches!(name, "onclick" | "data-page"));
+        if !has_handler && !matches!(element.tag, Tag::A | Tag::Button) {
             continue;
         }
         let number = text.parse::<u16>().ok();
@@ -181,18 +196,13 @@ fn has_script_control(page: &Page, body: &[u8]) -> bool {
             has_plain_pagination |= number.is_some() && is_within(index, &patterns.pagination);
             continue;
         }
-        let label = garimpo_page::text::fold(text);
-        let is_more = patterns.more.is_match(label.as_bytes());
-        let is_next = patterns.next.is_match(label.as_bytes());
+        let Label { is_more, is_next, says_load } = Label::of(text);
         if !(is_more || is_next || number.is_some()) || is_within(index, &patterns.not_pagination) {
             continue;
         }
         let is_in_pagination = is_within(index, &patterns.pagination);
         // Elsewhere, "show more" unfolds a description and "next" turns a photograph.
-        if !(is_in_pagination
-            || patterns.load.is_match(label.as_bytes())
-            || follows_list(page, index))
-        {
+        if !(is_in_pagination || says_load || follows_list(page, index)) {
             continue;
         }
         if is_more {
@@ -202,7 +212,7 @@ fn has_script_control(page: &Page, body: &[u8]) -> bool {
         // Plain numbered buttons beside a word are more often a filter, as for bedrooms.
         let has_caption =
             || page.text_of(element.parent.unwrap_or(0)).contains(char::is_alphabetic);
-        if is_in_pagination || has_handler || element.tag == local_name!("a") || !has_caption() {
+        if is_in_pagination || has_handler || element.tag == Tag::A || !has_caption() {
             numbers.extend(number);
         }
     }
@@ -228,7 +238,7 @@ mod tests {
 
     fn needs(html: &str) -> bool {
         let url = url::Url::parse("http://a.test/list").unwrap();
-        needs_scripts(&Page::parse(html.as_bytes(), Some(&url)).unwrap(), html.as_bytes())
+        needs_scripts(&Page::parse(html.as_bytes(), Some(&url)).unwrap())
     }
 
     fn ordinary(extra: &str) -> String {

@@ -5,11 +5,9 @@
 //!
 //! Programs should depend on the `garimpo` crate, whose API is stable. This one's is not.
 
-mod amounts;
 mod declared;
 mod record;
 mod text;
-mod words;
 
 pub use record::{AreaUnit, Availability, Fields, Source, Transaction};
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use garimpo_base::named_enum;
 use garimpo_page::is_picture;
+pub use garimpo_page::text::AreaUnit;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
@@ -29,20 +30,6 @@ named_enum! {
         Sale = "sale",
         /// For rent.
         Rent = "rent",
-    }
-}
-
-named_enum! {
-    /// The unit of [`Fields::area`].
-    pub enum AreaUnit("unit of area") {
-        /// Square metres, `m2` in output.
-        SquareMetres = "m2",
-        /// Square feet, `ft2` in output.
-        SquareFeet = "ft2",
-        /// Hectares, `ha` in output.
-        Hectares = "ha",
-        /// Acres, `acre` in output.
-        Acres = "acre",
     }
 }
 

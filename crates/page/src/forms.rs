@@ -1,10 +1,10 @@
 //! Forms, and the URLs that a browser would request for them.
 
-use ego_tree::NodeRef;
 use encoding_rs::Encoding;
-use html5ever::local_name;
-use scraper::{Node, node};
 use url::{Url, form_urlencoded};
+
+use crate::links::Resolver;
+use crate::{Element, Page, Tag};
 
 /// Choices past this many in one control are left out.
 const MAX_CHOICES: usize = 100;
@@ -44,49 +44,72 @@ pub enum FieldKind {
     Hidden,
 }
 
+impl Page {
+    pub fn forms(&self) -> impl Iterator<Item = Form> {
+        let mut resolver = Resolver::of(self);
+        self.everywhere().filter(|(_, element)| element.tag == Tag::Form).filter_map(
+            move |(at, form)| {
+                let action =
+                    match self.attribute(form, "action").filter(|text| !text.trim().is_empty()) {
+                        Some(written) => Url::clone(&*resolver.resolve(written)?),
+                        None => self.url.as_ref().unwrap_or(resolver.base).clone(),
+                    };
+                Some(Form::read(self, at?, action, resolver.encoding))
+            },
+        )
+    }
+
+    /// An input's `type` as written, or the tag of another field or button. None for other elements.
+    pub fn control_kind(&self, element: usize) -> Option<&str> {
+        let element = &self.elements[element];
+        match element.tag {
+            Tag::Input => Some(self.attribute(element, "type").unwrap_or("text")),
+            Tag::Button | Tag::Select | Tag::Textarea => Some(element.tag.name()),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a control of one of these [kinds](Self::control_kind).
+    pub fn is_control(&self, element: usize, kinds: &[&str]) -> bool {
+        let kind = self.control_kind(element);
+        kind.is_some_and(|kind| kinds.iter().any(|each| each.eq_ignore_ascii_case(kind)))
+    }
+}
+
 impl Form {
-    pub(crate) fn read(
-        form: NodeRef<Node>,
-        element: usize,
-        action: Url,
-        encoding: &'static Encoding,
-    ) -> Self {
-        let method = form.value().as_element().and_then(|form| form.attr("method"));
-        let is_get = method.is_none_or(|method| {
-            !["post", "dialog"].iter().any(|other| method.trim().eq_ignore_ascii_case(other))
-        });
+    fn read(page: &Page, element: usize, action: Url, encoding: &'static Encoding) -> Self {
+        let form = &page.elements[element];
+        let is_get = !["post", "dialog"].iter().any(|other| page.lists(form, "method", other));
         let (fields, buttons) = Default::default();
         let mut this =
             Self { element, action, is_get, is_personal: false, fields, buttons, encoding };
-        for node in form.descendants() {
-            if let Some(control) =
-                node.value().as_element().filter(|control| control.attr("disabled").is_none())
+        // Between a table's cells a form is empty, and owns the controls that follow it.
+        let is_between_cells =
+            |up: &usize| matches!(page.elements[*up].tag, Tag::Table | Tag::Tbody | Tag::Tr);
+        let end = form.parent.filter(is_between_cells).map_or(form.end, |up| page.elements[up].end);
+        for at in (element + 1..end).take_while(|&at| page.elements[at].tag != Tag::Form) {
+            if let Some(kind) = page.control_kind(at)
+                && page.attribute(&page.elements[at], "disabled").is_none()
             {
-                this.add(node, control);
+                this.add(page, at, kind);
             }
         }
         this
     }
 
-    fn add(&mut self, node: NodeRef<Node>, control: &node::Element) {
-        let kind = match control.name.local {
-            local_name!("input") => control.attr("type").unwrap_or("text").to_ascii_lowercase(),
-            local_name!("button") => control.attr("type").unwrap_or("submit").to_ascii_lowercase(),
-            local_name!("select") | local_name!("textarea") => control.name().to_owned(),
-            _ => return,
-        };
-        let (value, is_checked) = (control.attr("value"), control.attr("checked").is_some());
-        let (kind, value, is_sent) = match &*kind {
+    fn add(&mut self, page: &Page, at: usize, kind: &str) {
+        let control = &page.elements[at];
+        let get = |name| page.attribute(control, name);
+        let kind = if control.tag == Tag::Button { get("type").unwrap_or("submit") } else { kind };
+        let (value, is_checked) = (get("value"), get("checked").is_some());
+        let (kind, value, is_sent) = match &*kind.to_ascii_lowercase() {
             "textarea" | "email" | "tel" | "password" | "file" => return self.is_personal = true,
             "button" | "reset" => return,
-            "select" => return self.add_select(node, control),
+            "select" => return self.add_select(page, at),
             "submit" | "image" => {
-                let label = Some(text_in(node)).filter(|text| !text.is_empty());
-                self.buttons += &format!(
-                    "{} ",
-                    label.as_deref().or(value).or(control.attr("alt")).unwrap_or("")
-                );
-                if control.attr("formaction").or(control.attr("formmethod")).is_some() {
+                let label = Some(page.text_of(at)).filter(|text| !text.is_empty());
+                self.buttons.extend([label.or(value).or(get("alt")).unwrap_or(""), " "]);
+                if get("formaction").or(get("formmethod")).is_some() {
                     return;
                 }
                 (FieldKind::Button, value, false)
@@ -96,26 +119,25 @@ impl Form {
             "hidden" => (FieldKind::Hidden, value, true),
             _ => (FieldKind::Text, value, true),
         };
-        self.add_choice(control, kind, value.unwrap_or(""), is_sent);
+        self.add_choice(get("name"), kind, value.unwrap_or(""), is_sent);
     }
 
-    fn add_select(&mut self, node: NodeRef<Node>, select: &node::Element) {
-        let mut is_first = select.attr("multiple").is_none();
-        for node in node.descendants() {
-            let Some(option) = node.value().as_element().filter(|each| each.name() == "option")
-            else {
-                continue;
-            };
-            let value = option.attr("value").map_or_else(|| text_in(node), str::to_owned);
-            let is_sent = std::mem::take(&mut is_first) || option.attr("selected").is_some();
-            if option.attr("disabled").is_none() {
-                self.add_choice(select, FieldKind::Select, &value, is_sent);
+    fn add_select(&mut self, page: &Page, at: usize) {
+        let select = &page.elements[at];
+        let has = |element: &Element, name| page.attribute(element, name).is_some();
+        let (name, mut is_first) = (page.attribute(select, "name"), !has(select, "multiple"));
+        for at in (at..select.end).filter(|&at| page.elements[at].tag == Tag::Option) {
+            let option = &page.elements[at];
+            let value = page.attribute(option, "value").unwrap_or_else(|| page.text_of(at));
+            let is_sent = std::mem::take(&mut is_first) || has(option, "selected");
+            if !has(option, "disabled") {
+                self.add_choice(name, FieldKind::Select, value, is_sent);
             }
         }
     }
 
-    fn add_choice(&mut self, control: &node::Element, kind: FieldKind, value: &str, is_sent: bool) {
-        let Some(name) = control.attr("name").filter(|name| !name.is_empty()) else { return };
+    fn add_choice(&mut self, name: Option<&str>, kind: FieldKind, value: &str, is_sent: bool) {
+        let Some(name) = name.filter(|name| !name.is_empty()) else { return };
         let known = self.fields.iter().rposition(|field| field.name == name && field.kind == kind);
         let field = match known {
             Some(at) => &mut self.fields[at],
@@ -133,6 +155,10 @@ impl Form {
         if kind < FieldKind::Text && field.choices.len() < MAX_CHOICES {
             field.choices.push(value.to_owned());
         }
+    }
+
+    pub fn has_choices(&self) -> bool {
+        self.fields.iter().any(|field| matches!(field.kind, FieldKind::Select | FieldKind::Radio))
     }
 
     /// What submitting it requests, with at most one field changed.
@@ -176,19 +202,18 @@ impl Form {
     }
 }
 
-fn text_in(node: NodeRef<Node>) -> String {
-    let texts = node.descendants().filter_map(|node| node.value().as_text());
-    Vec::from_iter(texts.flat_map(|text| text.split_whitespace())).join(" ")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Page;
+    use crate::Syntax;
 
     fn urls(html: &[u8], encoding: &'static Encoding) -> Vec<String> {
         let url = Url::parse("http://a.test/list?old=1").unwrap();
-        let form = Page::parse_as(html, encoding, Some(&url)).unwrap().forms.remove(0);
+        let form = Page::parse_as(html, encoding, Syntax::Html, Some(&url))
+            .unwrap()
+            .forms()
+            .next()
+            .unwrap();
         let all = [None].into_iter().chain(form.changes().map(Some));
         all.map(|change| form.url(change)[url::Position::BeforePath..].to_owned()).collect()
     }
@@ -205,6 +230,12 @@ mod tests {
             urls(html, encoding_rs::UTF_8),
             expected.map(|rest| format!("/find?t=1&q=&{rest}"))
         );
+    }
+
+    #[test]
+    fn a_form_between_the_rows_of_a_table_has_their_controls() {
+        let html = b"<table><form action=/find><tr><td><input name=q value=x></form></table>";
+        assert_eq!(urls(html, encoding_rs::UTF_8), ["/find?q=x"]);
     }
 
     #[test]

@@ -5,22 +5,24 @@
 //!
 //! Programs should depend on the `garimpo` crate, whose API is stable. This one's is not.
 
-mod extract;
+mod declared;
 mod forms;
+mod html;
+mod json_ld;
 mod layout;
-mod marks;
+mod links;
 mod page;
-mod parse;
 mod scripted;
 mod site;
 mod sketch;
 pub mod text;
 
+pub use declared::Declared;
 pub use forms::{Field, FieldKind, Form};
-pub use layout::{Layout, Region, is_picture};
-pub use marks::Marks;
-pub use page::{Control, Declared, Element, Link, Page, is_route};
-pub use parse::{MAX_BYTES, Refusal};
-pub use scripted::{Holder, addresses_in};
+pub use html::{MAX_BYTES, Refusal, Syntax, Tag, declared_encoding};
+pub use layout::{GENERIC_HEADING, Layout, Place, Region};
+pub use links::{Link, is_picture, is_route};
+pub use page::{Element, Page, Run, Word};
+pub use scripted::{Holder, Scripted, addresses_in};
 pub use site::{is_public_name, site_of};
 pub use sketch::{MinHash, Sketch};

@@ -1,9 +1,12 @@
 //! Addresses that a page holds outside its links: in handlers, data attributes and scripts.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
+use garimpo_base::Memo;
 use regex::Regex;
-use scraper::node;
+
+use crate::links::Resolver;
+use crate::{Element, Link, Page, Tag};
 
 /// From one script or one JSON file.
 const MAX_ADDRESSES: usize = 50_000;
@@ -47,27 +50,66 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     }
 });
 
+thread_local! {
+    /// Most of a site's inline scripts are on all its pages.
+    static IN_SCRIPT: Memo<Arc<[(String, Holder)]>> = Memo::default();
+}
+
+/// What only a script would follow.
+#[derive(Default)]
+pub struct Scripted {
+    pub links: Vec<(Link, Holder)>,
+    /// The numbers of the pages that controls with no address turn to.
+    pub page_turners: Vec<u32>,
+}
+
+impl Page {
+    pub fn scripted(&self) -> Scripted {
+        let (mut links, mut page_turners, mut resolver) =
+            (Vec::new(), Vec::new(), Resolver::of(self));
+        let mut add = |written: &str, holder, at: Option<usize>| {
+            if let Some(url) =
+                (!written.starts_with('#')).then(|| resolver.resolve(written)).flatten()
+            {
+                links.push((Link::plain(url, at, at.map_or("", |at| self.text_of(at))), holder));
+            }
+        };
+        for (at, element) in self.everywhere() {
+            match control_target(self, element) {
+                Some((written, holder)) => add(written, holder, at),
+                None => page_turners.extend(page_turned_to(self, element)),
+            }
+            if element.tag == Tag::Script {
+                let code = self.code(element);
+                let found = IN_SCRIPT.with(|memo| memo.get(code, || addresses_in(code).into()));
+                found.iter().for_each(|(written, holder)| add(written, *holder, None));
+            }
+        }
+        Scripted { links, page_turners }
+    }
+}
+
 /// Where a click on an element that is no link leads, as written.
-pub(crate) fn control_target(element: &node::Element) -> Option<(&str, Holder)> {
+fn control_target<'a>(page: &'a Page, element: &Element) -> Option<(&'a str, Holder)> {
     let is_address = |text: &&str| {
         text.starts_with(['/', '?'])
             || text.starts_with("http")
             || text.contains(".htm")
             || text.contains(".php")
     };
-    element.attrs.iter().find_map(|(name, value)| match &*name.local {
-        "data-href" | "data-permalink" => Some((&**value, Holder::Control)),
+    page.attributes(element).find_map(|(name, value)| match name {
+        "data-href" | "data-permalink" => Some((value, Holder::Control)),
         "data-url" | "data-link" | "data-next" | "data-next-url" | "data-next-page"
         | "data-product-url" => {
-            Some(&**value).filter(is_address).map(|value| (value, Holder::Control))
+            Some(value).filter(is_address).map(|value| (value, Holder::Control))
         }
-        "value" if element.name() == "option" => {
-            Some(&**value).filter(is_address).map(|value| (value, Holder::Control))
+        "value" if element.tag == Tag::Option => {
+            Some(value).filter(is_address).map(|value| (value, Holder::Control))
         }
         "data-endpoint" | "data-api" | "data-source" | "hx-get" => {
-            Some(&**value).filter(is_address).map(|value| (value, Holder::Fetch))
+            Some(value).filter(is_address).map(|value| (value, Holder::Fetch))
         }
-        "src" if element.name() == "script" => Some((&**value, Holder::ScriptFile)),
+        "src" if element.tag == Tag::Script => Some((value, Holder::ScriptFile)),
         "onclick" => {
             let found = PATTERNS.goes_to.captures(value).filter(|found| found.get(2).is_none())?;
             Some((found.get(1)?.as_str(), Holder::Control))
@@ -77,8 +119,8 @@ pub(crate) fn control_target(element: &node::Element) -> Option<(&str, Holder)> 
 }
 
 /// The page of a list that a control with no address turns to.
-pub(crate) fn page_turned_to(element: &node::Element) -> Option<u32> {
-    element.attrs.iter().find_map(|(name, value)| match &*name.local {
+fn page_turned_to(page: &Page, element: &Element) -> Option<u32> {
+    page.attributes(element).find_map(|(name, value)| match name {
         "data-page" => value.parse().ok(),
         "onclick" => PATTERNS.turns_page.captures(value)?[1].parse().ok(),
         "href" if value.starts_with("javascript:") => {

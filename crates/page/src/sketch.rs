@@ -42,16 +42,12 @@ impl Sketch {
 impl Page {
     /// A hash for each element, of its own and its parent's tag and classes.
     pub fn layout_parts(&self) -> Vec<u64> {
-        let own: Vec<u64> = self
-            .elements
-            .iter()
-            .map(|element| {
-                // A class with a digit is usually an id, and one past the first usually a state.
-                let mut classes = element.class.split_ascii_whitespace();
-                let class = classes.find(|class| !class.bytes().any(|byte| byte.is_ascii_digit()));
-                hash((&*element.tag, class))
-            })
-            .collect();
+        let own = Vec::from_iter(self.elements.iter().enumerate().map(|(at, element)| {
+            // A class with a digit is usually an id, and one past the first usually a state.
+            let mut classes = self.class(at).split_ascii_whitespace();
+            let class = classes.find(|class| !class.bytes().any(|byte| byte.is_ascii_digit()));
+            hash((element.tag.name(), class))
+        }));
         let parts = self.elements.iter().zip(&own);
         parts.map(|(element, hash)| mix((element.parent.map(|up| own[up]), hash))).collect()
     }

@@ -1,8 +1,9 @@
 //! Parquet tables.
 
+use std::io;
 use std::path::Path;
 
-use garimpo_base::{Error, Result, files};
+use garimpo_base::{Error, Result, files, lock};
 use garimpo_learn::corpus::Entry;
 use garimpo_learn::features::Matrix;
 use polars::prelude::{Column, DataFrame, ParquetWriter, StatisticsOptions};
@@ -35,14 +36,26 @@ pub fn write(path: &Path, entries: &[&Entry], names: &[String], x: &Matrix) -> R
         cells.iter().for_each(|&(row, value)| values[row as usize] = value);
         columns.push(Column::new(name.into(), values));
     }
-    write_columns(path, columns)
+    write_groups(path, columns, [].into_iter())
 }
 
-pub fn write_columns(path: &Path, columns: Vec<Column>) -> Result<()> {
-    let mut frame =
-        DataFrame::new_infer_height(columns).map_err(|why| Error::in_file(path, why))?;
+/// Writes the rows of `first`, which may have none, then those of each further group of columns.
+pub fn write_groups(
+    path: &Path,
+    first: Vec<Column>,
+    rest: impl Iterator<Item = Result<Vec<Column>>>,
+) -> Result<()> {
+    let frame = |columns| DataFrame::new_infer_height(columns).map_err(io::Error::other);
     files::write_with(path, |file| {
+        let first = frame(first)?;
         let writer = ParquetWriter::new(file).with_statistics(StatisticsOptions::empty());
-        writer.finish(&mut frame).map(drop).map_err(std::io::Error::other)
+        let mut writer = writer.batched(first.schema()).map_err(io::Error::other)?;
+        for group in
+            [Ok(first)].into_iter().chain(rest.map(|group| frame(group.map_err(io::Error::other)?)))
+        {
+            writer.write_batch(&group?).map_err(io::Error::other)?;
+        }
+        // With no Arrow schema in the footer, text is read as plain strings, not as string views.
+        lock(writer.get_writer()).end(Some(Vec::new())).map(drop).map_err(io::Error::other)
     })
 }

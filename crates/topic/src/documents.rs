@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use garimpo_base::{Error, Result};
 use garimpo_learn::corpus::saved;
-use garimpo_page::{Layout, Page, Region, text};
+use garimpo_page::{Layout, Page, text};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use rayon::prelude::*;
 
@@ -115,7 +115,7 @@ fn read_file(path: &Path) -> Result<Document, String> {
 
 /// A page's text without menus, footers and previews of other pages, unless that is all it has.
 pub fn main_text(page: &Page, layout: &Layout) -> String {
-    let main = layout.runs.iter().filter(|(_, element)| layout.regions[*element] == Region::Main);
+    let main = page.runs.iter().filter(|(_, element)| layout[*element].region.is_content());
     let runs: Vec<_> = main.map(|(run, _)| page.text[run.clone()].trim()).collect();
     let text = runs.join(" ");
     if text.contains(char::is_alphabetic) { text } else { page.text.clone() }

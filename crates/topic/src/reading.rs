@@ -41,9 +41,9 @@ impl Profile {
         let bag = self.analyser.bag(&main_text(page, layout));
 
         let context = |element: usize| {
-            let bounds = match layout.regions[element] {
-                Region::Frame => return Box::default(),
-                Region::Main => 0,
+            let bounds = match layout[element].region {
+                Region::Boilerplate => return Box::default(),
+                Region::Main | Region::Banner | Region::Aside => 0,
                 // The next card is about something else.
                 Region::Card => layout.cards[layout.cards.partition_point(|c| *c <= element) - 1],
             };

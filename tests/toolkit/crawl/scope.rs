@@ -82,19 +82,32 @@ fn sitemaps_feed_the_frontier_unless_turned_off() {
 fn a_page_past_a_limit_is_counted_and_the_crawl_goes_on() {
     let long = format!("/{}", "a".repeat(3_000));
     let (site, folder) = crawl("--strategy bfs", move |hit| match &*hit.target {
-        "/" => Reply::page("home", &["/deep", "/links", &long, "/photo", "/last"]),
-        "/deep" => Reply::html("<div>".repeat(50_000)),
+        "/" => Reply::page("home", &["/huge", "/links", &long, "/photo", "/last"]),
+        "/huge" => Reply::html("<br>".repeat(500_001)),
         "/links" => Reply::html("<a href=/x></a>".repeat(50_001)),
         "/photo" => Reply::new(200, "image/png", "PNG"),
         other => Reply::page(other, &["/"]),
     });
-    assert_eq!(site.pages(), ["/", "/deep", "/links", "/photo", "/last"]);
+    assert_eq!(site.pages(), ["/", "/huge", "/links", "/photo", "/last"]);
     let summary = summary(&folder);
     assert_eq!(
         summary["failures"],
-        serde_json::json!({"not_html": 1, "too_deep": 1, "too_many_links": 1})
+        serde_json::json!({"not_html": 1, "too_large": 1, "too_many_links": 1})
     );
     assert_eq!(summary["drops"]["url_too_long"], 1);
+}
+
+#[test]
+fn pages_that_browsers_read_are_read() {
+    let (site, _folder) = crawl("--strategy bfs", |hit| match &*hit.target {
+        "/" => Reply::html("<div>".repeat(3_500) + "<a href=/xhtml>On</a>"),
+        "/xhtml" => {
+            Reply::new(200, "application/xhtml+xml", "<script src='a.js'/><a href='/moved'>On</a>")
+        }
+        "/moved" => Reply::html("<meta http-equiv=refresh content='0 url=/last'>"),
+        other => Reply::page(other, &["/"]),
+    });
+    assert_eq!(site.pages(), ["/", "/xhtml", "/moved", "/last"]);
 }
 
 #[test]

@@ -61,7 +61,7 @@ impl Recorded {
             Vec::from_iter(runs.iter().flatten().filter(|step| seen.insert(&step.request.url)));
         let read = |step: &&Step| {
             let read = |page: &Page| {
-                Reading::of(page, &Layout::of(page), step.probability.unwrap_or(0.0), None)
+                Reading::of(page, &Layout::of(page), step.probability.unwrap_or(0.0), None, true)
             };
             Ok((
                 step.request.url.clone(),

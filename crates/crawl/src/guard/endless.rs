@@ -8,7 +8,7 @@ use garimpo_page::site_of;
 use rustc_hash::{FxHashMap, FxHashSet};
 use url::Url;
 
-use super::wording::{Fingerprint, Wording};
+use super::wording::Wording;
 use crate::address::{self, has_digit};
 use crate::graph::{Graph, LinkId, PageId, PatternId, REPETITIVE};
 use crate::sighting::Sighting;
@@ -22,8 +22,8 @@ const USEFUL_COPIES: u32 = 2;
 
 #[derive(Default)]
 pub struct EndlessRegions {
-    runs_seen: FxHashSet<u64>,
-    copies: FxHashMap<Fingerprint, u32>,
+    runs_seen: FxHashSet<u32>,
+    copies: FxHashMap<u64, u32>,
     /// Stale pages in a row, by region.
     streaks: FxHashMap<u64, u32>,
     entity_patterns: FxHashSet<PatternId>,
@@ -48,9 +48,9 @@ impl EndlessRegions {
     ) {
         let link = graph.link_of(page);
         let own = region(&link.url);
-        let unseen = wording.runs.iter().filter(|(run, _)| self.runs_seen.insert(*run));
+        let unseen = wording.runs.iter().filter(|(run, _)| self.runs_seen.insert(*run as u32));
         let fresh_bytes: u32 = unseen.map(|(_, length)| length).sum();
-        let copies = self.copies.entry(wording.fingerprint).or_default();
+        let copies = self.copies.entry(hash(wording.fingerprint)).or_default();
         *copies += 1;
         let copies = *copies;
         if graph.is_new_entity(page) {

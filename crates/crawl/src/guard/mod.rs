@@ -60,7 +60,7 @@ impl Guards {
             Some("not_a_page")
         } else if repeats_itself(url) {
             Some("repeating_url")
-        } else if self.variants.is_variant(&graph.links[link], last_chance) {
+        } else if self.variants.is_variant(graph, &graph.links[link], last_chance) {
             Some("url_variant")
         } else {
             self.endless.hold(graph, link)

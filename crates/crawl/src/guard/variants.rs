@@ -8,6 +8,7 @@ use url::{Position, Url};
 use super::wording::{Fingerprint, Wording};
 use crate::address::{self, has_digit};
 use crate::graph::{Graph, Link, PageId};
+use crate::page_index::PageIndex;
 
 /// Copies that a part must have made, and never a different page, to count as idle.
 const PROOF: u32 = 3;
@@ -105,8 +106,8 @@ pub struct Variants {
     /// By (script or whole site, part name).
     evidence: FxHashMap<(u64, u64), Evidence>,
     /// The latest pages read under each core, and under each URL with its suspect parts left out.
-    read: FxHashMap<u64, Vec<PageId>>,
-    pages: Vec<(Parts, Fingerprint)>,
+    read: PageIndex<7>,
+    pages: Vec<Fingerprint>,
 }
 
 impl Variants {
@@ -114,16 +115,13 @@ impl Variants {
         let parts = Parts::of(&graph.link_of(page).url);
         let original = graph.pages[page].original;
         let is_same = |earlier: PageId| {
-            self.pages[earlier].1 == wording.fingerprint
+            self.pages[earlier] == wording.fingerprint
                 || graph.pages[page].is_entity && graph.pages[earlier].original == original
         };
         // The same words over other links prove nothing either way.
-        let tells =
-            |at: &PageId| is_same(*at) || self.pages[*at].1.text != wording.fingerprint.text;
-        let compared = self
-            .like(&parts)
-            .filter(tells)
-            .map(|at| (parts.differences(&self.pages[at].0), is_same(at)));
+        let tells = |at: &PageId| is_same(*at) || self.pages[*at].text != wording.fingerprint.text;
+        let compared = self.like(graph, &parts).filter(|(at, _)| tells(at));
+        let compared = compared.map(|(at, earlier)| (parts.differences(&earlier), is_same(at)));
         let mut lessons = FxHashMap::default();
         for (mut names, same) in compared {
             if !same && names.len() > 1 {
@@ -140,28 +138,25 @@ impl Variants {
                 *(if same { &mut evidence.same } else { &mut evidence.different }) += 1;
             }
         }
-        for key in self.keys(&parts) {
-            let latest = self.read.entry(key).or_default();
-            // The first stays: it is the likeliest to be the plain URL.
-            if latest.len() >= 8 {
-                latest.remove(1);
-            }
-            latest.push(page);
-        }
-        self.pages.push((parts, wording.fingerprint));
+        self.keys(&parts).into_iter().for_each(|key| self.read.add(key, page));
+        self.pages.push(wording.fingerprint);
     }
 
     /// Whether a page that was read differs from this link only in idle parts.
-    pub fn is_variant(&self, link: &Link, last_chance: bool) -> bool {
+    pub fn is_variant(&self, graph: &Graph, link: &Link, last_chance: bool) -> bool {
         let parts = Parts::of(&link.url);
-        self.like(&parts).any(|page| {
-            let names = parts.differences(&self.pages[page].0);
-            names.iter().all(|name| self.is_idle(&parts, *name, last_chance))
+        self.like(graph, &parts).any(|(_, earlier)| {
+            parts.differences(&earlier).iter().all(|name| self.is_idle(&parts, *name, last_chance))
         })
     }
 
-    fn like(&self, parts: &Parts) -> impl Iterator<Item = PageId> {
-        self.keys(parts).into_iter().filter_map(|key| self.read.get(&key)).flatten().copied()
+    fn like(&self, graph: &Graph, parts: &Parts) -> impl Iterator<Item = (PageId, Parts)> {
+        let mut pages =
+            Vec::from_iter(self.keys(parts).into_iter().flat_map(|key| self.read.get(key)));
+        pages.sort_unstable();
+        pages.dedup();
+        let read = pages.into_iter().map(|page| (page, Parts::of(&graph.link_of(page).url)));
+        read.filter(|(_, earlier)| earlier.core == parts.core)
     }
 
     fn keys(&self, parts: &Parts) -> Vec<u64> {

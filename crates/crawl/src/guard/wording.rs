@@ -24,18 +24,23 @@ pub struct Fingerprint {
 impl Wording {
     pub fn of(page: &Page, layout: &Layout) -> Self {
         let target = page.url.as_ref().map_or("", |url| &url[Position::BeforePath..]);
-        let (mut runs, mut whole) = (Vec::with_capacity(layout.runs.len()), 0);
-        let body =
-            layout.runs.iter().map(|(text, at)| (&page.text[text.clone()], layout.regions[*at]));
-        for (text, region) in [(&*page.title, Region::Main)].into_iter().chain(body) {
-            if target.len() > 1 && text.len() >= target.len() && text.contains(target) {
-                continue;
+        let (mut runs, mut whole) = (Vec::with_capacity(page.runs.len() + 1), 0);
+        let mut add = |text: &str, region, words: u64| {
+            if target.len() <= 1 || text.len() < target.len() || !text.contains(target) {
+                whole = if region == Region::Boilerplate { whole } else { hash((whole, text)) };
+                runs.push((words, text.len() as u32));
             }
-            if region != Region::Frame {
-                whole = hash((whole, text));
-            }
-            let telling = tokens(text).filter(|token| !is_date_or_echo(token, target));
-            runs.push((telling.fold(0, |run, token| hash((run, token))), text.len() as u32));
+        };
+        let in_title = tokens(&page.title).filter(|token| !is_date_or_echo(token, target));
+        add(&page.title, Region::Main, in_title.fold(0, |all, token| hash((all, hash(token)))));
+        for run in page.worded_runs() {
+            let telling =
+                run.words.iter().filter(|word| !is_date_or_echo(page.spelling(word), target));
+            add(
+                run.text,
+                layout[run.element].region,
+                telling.fold(0, |all, word| hash((all, word.hash))),
+            );
         }
         Self { runs, fingerprint: Fingerprint { text: whole, links: hash_links(page, layout) } }
     }
@@ -48,7 +53,14 @@ impl Wording {
 
 fn is_date_or_echo(token: &str, target: &str) -> bool {
     is_number(token)
-        && (matches!(token.parse::<u32>(), Ok(0..=31 | 1900..=2100)) || target.contains(token))
+        && (matches!(token.parse::<u32>(), Ok(0..=31 | 1900..=2100)) || echoes(token, target))
+}
+
+fn echoes(number: &str, target: &str) -> bool {
+    target
+        .as_bytes()
+        .windows(number.len())
+        .any(|part| part[0] == number.as_bytes()[0] && part == number.as_bytes())
 }
 
 /// Of each link, only what a copy of the page would keep: its last segment, and the parameters that
@@ -65,7 +77,8 @@ fn hash_links(page: &Page, layout: &Layout) -> u64 {
     }
     let name = |pair: &str| hash(pair.split('=').next());
     let own_names: Vec<u64> = page.url.iter().flat_map(pairs).map(name).collect();
-    let is_in_frame = |at: Option<usize>| at.is_none_or(|at| layout.regions[at] == Region::Frame);
+    let is_in_frame =
+        |at: Option<usize>| at.is_none_or(|at| layout[at].region == Region::Boilerplate);
     let links = page.links.iter().filter(|link| !is_in_frame(link.element));
     links.fold(0, |all, link| {
         // A link such as `?sort=price` has the page's own path, whatever that is.

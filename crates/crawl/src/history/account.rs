@@ -182,7 +182,7 @@ impl<'a> Clerk<'a, '_> {
         let is_finished = health.condition == Condition::Finished;
         let steps = || self.answers.pages.iter().map(|(step, _)| *step);
         let shown = steps().filter(|step| ids.contains_key(&step.id));
-        let sources = FxHashSet::from_iter(shown.filter_map(|step| step.request.source.as_ref()));
+        let sources = FxHashSet::from_iter(shown.filter_map(|step| step.request.source.as_deref()));
         // An index may have led only to entities that the visit did not get to.
         past.indexes.retain(|(url, _)| match self.answers.to(url) {
             _ if sources.contains(url) => false,

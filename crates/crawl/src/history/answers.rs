@@ -68,7 +68,7 @@ impl<'a> Answers<'a> {
             return Answer::Unasked;
         };
         for _ in 0..=MAX_REDIRECTS {
-            match step.redirect.as_ref().and_then(|to| self.by_url.get(to)) {
+            match step.redirect.as_deref().and_then(|to| self.by_url.get(to)) {
                 Some(next) => step = next,
                 None => break,
             }

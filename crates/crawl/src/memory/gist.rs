@@ -1,7 +1,6 @@
 //! What a page says of its entity: enough to tell, a week later, whether it still says it.
 
 use garimpo_fields::Fields;
-use garimpo_page::text::tokens;
 use garimpo_page::{Layout, Page};
 use serde::{Deserialize, Serialize};
 
@@ -29,8 +28,8 @@ pub enum Mark {
 
 impl Gist {
     pub fn of(page: &Page, layout: &Layout) -> Self {
-        let own = layout.runs.iter().filter(|(_, element)| layout.is_own(*element));
-        let words = Sample::of(own.flat_map(|(text, _)| tokens(&page.text[text.clone()])));
+        let own = page.worded_runs().filter(|run| layout.is_own(run.element));
+        let words = Sample::of_words(own.flat_map(|run| run.words));
         Self { fields: Fields::of(page, layout), words }
     }
 
@@ -55,7 +54,7 @@ impl Gist {
 
     /// Whether a page has these words anywhere, as it does when only its layout was misread.
     pub fn is_intact_in(&self, page: &Page) -> bool {
-        self.words.share_among(tokens(&page.text)) >= WORDS_INTACT
+        self.words.share_among(page.worded_runs().flat_map(|run| run.words)) >= WORDS_INTACT
     }
 
     /// For a page at another URL than `older`'s.

@@ -21,7 +21,8 @@ impl SiteCrawl {
     /// The next page to request. With nothing in flight (`is_idle`), held links get their last chance.
     pub fn next(&mut self, is_idle: bool) -> Option<Request> {
         let link = self.next_in_turn(is_idle)?;
-        let source = self.graph.links[link].source.map(|page| self.graph.link_of(page).url.clone());
+        let source =
+            self.graph.links[link].source.map(|page| self.graph.link_of(page).url.clone().into());
         let link = &mut self.graph.links[link];
         (link.state, link.attempts) = (State::Taken, link.attempts + 1);
         Some(Request {

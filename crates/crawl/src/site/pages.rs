@@ -229,7 +229,7 @@ fn chooses_stock(form: &Form) -> bool {
 fn longest_list(links: &[(LinkId, &Sighting)]) -> Box<[u32]> {
     let items = || {
         links.iter().filter(|(_, sighting)| {
-            sighting.region != Region::Frame && !sighting.is_pager && !sighting.is_form
+            sighting.region != Region::Boilerplate && !sighting.is_pager && !sighting.is_form
         })
     };
     let mut weights = FxHashMap::<u64, usize>::default();

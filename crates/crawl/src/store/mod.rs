@@ -1,10 +1,11 @@
-//! A crawl's SQLite file: one transaction for each response. See `schema.sql`.
+//! A crawl's SQLite file. See `schema.sql`.
 
 mod labels;
 mod responses;
 mod runs;
 mod transfer;
 mod visits;
+mod writer;
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -20,9 +21,11 @@ use serde_json::Value;
 
 use crate::memory::Visit;
 
+pub use responses::Answered;
 pub use runs::Source;
 pub use transfer::Mark;
 pub use visits::Turnover;
+pub use writer::Writer;
 
 const FILE: &str = "crawl.sqlite";
 const VERSION: i32 = 1;
@@ -101,7 +104,8 @@ impl Store {
         // In WAL mode, NORMAL survives any end of the process; a power cut may cost the last few responses.
         self.with(|db| {
             db.execute_batch(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON",
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; \
+                 PRAGMA wal_autocheckpoint = 8192",
             )
         })?;
         if is_empty {

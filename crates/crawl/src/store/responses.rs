@@ -1,13 +1,17 @@
 //! What the sites answered, shared by all runs.
 
+use std::cell::RefCell;
 use std::time::{Duration, UNIX_EPOCH};
 
 use garimpo_base::Result;
 use garimpo_fetch::Response;
 use garimpo_page::Page;
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, Row, params};
+use rustc_hash::FxHashMap;
 use url::Url;
+use zstd::bulk::Compressor;
 
+use super::writer::Write;
 use super::{Store, failed, json_at, parsed_at, to_json};
 use crate::outcome::Recording;
 use crate::request::{Kind, Request};
@@ -15,12 +19,34 @@ use crate::step::Step;
 
 const COMPRESSION_LEVEL: i32 = 1;
 
+thread_local! {
+    static PACKER: RefCell<Compressor<'static>> = RefCell::new(Compressor::new(COMPRESSION_LEVEL).expect("a valid level"));
+}
+
+/// Inserts a response, and gives its row.
+pub type ResponseWrite = Box<dyn FnOnce(&Connection) -> rusqlite::Result<i64> + Send>;
+
+/// The rows of the responses that a site gave in this visit.
+#[derive(Default)]
+pub struct Answered(FxHashMap<(String, String, u32), i64>);
+
+impl Answered {
+    pub fn get(&self, request: &Request) -> Option<i64> {
+        let key = || (request.kind.to_string(), request.url.to_string(), request.attempt);
+        (!self.0.is_empty()).then(|| self.0.get(&key()).copied())?
+    }
+}
+
 impl Store {
-    pub fn find_response(&self, site: &str, request: &Request) -> Result<Option<i64>> {
-        let sql = "SELECT id FROM responses WHERE site = ? AND kind = ? AND url = ? AND attempt = ? AND visit = ?";
-        let key =
-            params![site, request.kind.name(), request.url.as_str(), request.attempt, self.visit()];
-        self.with(|db| db.prepare_cached(sql)?.query_row(key, |row| row.get(0)).optional())
+    /// Those that `run` has not used: another run's, or those of a plan that was replaced.
+    pub fn answered(&self, run: &str, site: &str) -> Result<Answered> {
+        let sql = "SELECT kind, url, attempt, id FROM responses r WHERE site = ? AND visit = ? AND NOT EXISTS
+                       (SELECT 1 FROM steps INDEXED BY steps_by_response WHERE response = r.id AND run = ?)";
+        let entry = |row: &Row| Ok(((row.get(0)?, row.get(1)?, row.get(2)?), row.get(3)?));
+        self.with(|db| {
+            db.prepare_cached(sql)?.query_map(params![site, self.visit(), run], entry)?.collect()
+        })
+        .map(Answered)
     }
 
     pub fn recording(&self, response: i64) -> Result<Recording> {
@@ -72,16 +98,15 @@ impl Store {
         Ok(response.and_then(|response| response.page(&step.request.url).ok()))
     }
 
-    /// Stores a new response and, in the same transaction, whatever `then` adds for its row.
-    pub(super) fn add_response<T>(
+    pub(super) fn response_write(
         &self,
         site: &str,
         request: &Request,
         recording: &Recording,
-        then: impl FnOnce(&Connection, i64) -> rusqlite::Result<T>,
-    ) -> Result<T> {
+    ) -> Result<ResponseWrite> {
         let pack = |bytes: &[u8]| {
-            zstd::bulk::compress(bytes, COMPRESSION_LEVEL)
+            PACKER
+                .with_borrow_mut(|packer| packer.compress(bytes))
                 .map_err(|error| failed(&self.folder, error))
         };
         let response = recording.answer.as_ref().ok();
@@ -89,41 +114,46 @@ impl Store {
         let snapshots = (!recording.snapshots.is_empty())
             .then(|| pack(to_json(&recording.snapshots).as_bytes()))
             .transpose()?;
-        let downloaded = response.filter(|_| !recording.is_revalidated);
-        let (kind, url, visit) = (request.kind.name(), request.url.as_str(), self.visit());
-        let values = params![
-            site,
-            kind,
-            url,
-            request.attempt,
-            visit,
-            recording.at.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as i64,
-            response.map(|response| response.status),
-            recording.is_revalidated,
-            downloaded.map_or(0, |response| response.body.len() as i64),
-            recording.answer.as_ref().err().map(to_json),
-            response.map(|response| to_json(&response.headers)),
-            snapshots,
-            body,
-        ];
-        self.with(|db| {
-            let transaction = db.transaction()?;
-            if visit > 1 && response.is_some_and(|response| response.status == 200) {
-                let sql = "DELETE FROM responses WHERE site = ? AND kind = ? AND url = ? AND visit < ?";
-                transaction.prepare_cached(sql)?.execute(params![site, kind, url, visit])?;
+        let bytes = response
+            .filter(|_| !recording.is_revalidated)
+            .map_or(0, |response| response.body.len() as i64);
+        let at = recording.at.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as i64;
+        let (status, headers) =
+            response.map(|response| (response.status, to_json(&response.headers))).unzip();
+        let (failure, is_revalidated) =
+            (recording.answer.as_ref().err().map(to_json), recording.is_revalidated);
+        let (site, kind, url) = (site.to_owned(), request.kind.name(), request.url.to_string());
+        let (attempt, visit) = (request.attempt, self.visit());
+        Ok(Box::new(move |db| {
+            if visit > 1 && status == Some(200) {
+                let sql =
+                    "DELETE FROM responses WHERE site = ? AND kind = ? AND url = ? AND visit < ?";
+                db.prepare_cached(sql)?.execute(params![site, kind, url, visit])?;
             }
-            let sql =
-                "INSERT OR REPLACE INTO responses VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-            let response = transaction.prepare_cached(sql)?.insert(values)?;
-            let added = then(&transaction, response)?;
-            transaction.commit().map(|()| added)
-        })
+            let sql = "INSERT OR REPLACE INTO responses VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+            db.prepare_cached(sql)?.insert(params![
+                site,
+                kind,
+                url,
+                attempt,
+                visit,
+                at,
+                status,
+                is_revalidated,
+                bytes,
+                failure,
+                headers,
+                snapshots,
+                body
+            ])
+        }))
     }
 
     /// Keeps the latest robots.txt, so that a WARC of the crawl holds it.
-    pub fn add_robots(&self, site: &str, url: Url, response: Response) -> Result<()> {
+    pub fn robots_write(&self, site: &str, url: Url, response: Response) -> Result<Write> {
         let request = Request::unlinked(Kind::Robots, url, 0);
-        self.add_response(site, &request, &Recording::now(Ok(response)), |_, _| Ok(()))
+        let write = self.response_write(site, &request, &Recording::now(Ok(response)))?;
+        Ok(Box::new(|db| Ok((0, write(db)?))))
     }
 
     /// The row and URL of every response of the latest visit, in the order that they came.

@@ -1,9 +1,14 @@
 //! What each run requested, and what it made of it.
 
+use std::sync::Arc;
+
 use garimpo_base::Result;
 use rusqlite::{Connection, OptionalExtension, Row, params};
+use rustc_hash::FxHashSet;
 use url::Url;
 
+use super::responses::ResponseWrite;
+use super::writer::Write;
 use super::{Store, json_at, parsed_at, to_json};
 use crate::memory::Time;
 use crate::outcome::{Outcome, Recording};
@@ -18,56 +23,54 @@ pub enum Source {
 }
 
 impl Store {
-    /// Stores a step of `run`, and gives its row and its response's.
-    pub fn add_step(
+    /// Makes a step of `run` ready to be written. The write gives its row and its response's.
+    pub fn step_write(
         &self,
         run: &Run,
         site: &str,
-        request: &Request,
+        request: Request,
         source: &Source,
         outcome: &Outcome,
-    ) -> Result<(i64, i64)> {
+    ) -> Result<Write> {
         let (title, probability, problem) = match outcome {
             Outcome::Page { reading, .. } => (
-                Some(&reading.title),
+                Some(reading.title.clone()),
                 Some(run.page_score(&request.url, reading.probability)),
                 None,
             ),
-            Outcome::Failed { reason, .. } => (None, None, Some(&**reason)),
-            Outcome::Data(_) => (None, None, Some("data")),
+            Outcome::Failed { reason, .. } => (None, None, Some(reason.clone())),
+            Outcome::Data(_) => (None, None, Some("data".to_owned())),
             _ => (None, None, None),
         };
         let (redirect, gist) = match outcome {
-            Outcome::Redirect { to, .. } => (Some(to.as_str()), None),
+            Outcome::Redirect { to, .. } => (Some(to.to_string()), None),
             Outcome::Page { reading, .. } => (None, reading.gist.as_ref().map(to_json)),
             _ => (None, None),
         };
-        let insert = |db: &Connection, response: i64| {
+        let response: ResponseWrite = match *source {
+            Source::Stored(response) => Box::new(move |_| Ok(response)),
+            Source::New(ref recording) => self.response_write(site, &request, recording)?,
+        };
+        let (run, site, Request { depth, anchor, source, .. }) =
+            (run.name.clone(), site.to_owned(), request);
+        Ok(Box::new(move |db| {
+            let (response, source) = (response(db)?, source.as_deref().map(Url::as_str));
             let values = params![
-                run.name,
+                run,
                 site,
                 response,
-                request.depth,
-                request.anchor,
-                request.source.as_ref().map(Url::as_str),
+                depth,
+                anchor,
+                source,
                 redirect,
                 title,
                 probability,
                 problem,
                 gist
             ];
-            Ok((
-                db.prepare_cached(
-                    "INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                )?
-                .insert(values)?,
-                response,
-            ))
-        };
-        match source {
-            Source::Stored(response) => self.with(|db| insert(db, *response)),
-            Source::New(recording) => self.add_response(site, request, recording, insert),
-        }
+            let sql = "INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+            Ok((db.prepare_cached(sql)?.insert(values)?, response))
+        }))
     }
 
     /// A run's requests to a site, in order, with those for sitemaps.
@@ -77,6 +80,12 @@ impl Store {
                    FROM steps s JOIN responses r ON r.id = response LEFT JOIN verdicts v ON v.step = s.id
                    LEFT JOIN labels l ON l.url = r.url AND s.probability IS NOT NULL
                    WHERE run = ? AND s.site = ? ORDER BY s.id";
+        let mut sources = FxHashSet::<Arc<Url>>::default();
+        let mut shared = |url: Url| {
+            let url = sources.get(&url).cloned().unwrap_or_else(|| url.into());
+            sources.insert(url.clone());
+            url
+        };
         let step = |row: &Row| {
             let id = row.get(0)?;
             let verdict = match row.get(11)? {
@@ -98,9 +107,9 @@ impl Store {
                     attempt: row.get(4)?,
                     depth: row.get(5)?,
                     anchor: row.get(6)?,
-                    source: url_at(row, 15)?,
+                    source: url_at(row, 15)?.map(&mut shared),
                 },
-                redirect: url_at(row, 16)?,
+                redirect: url_at(row, 16)?.map(Box::new),
                 at: Time(row.get(17)?),
                 is_revalidated: row.get(18)?,
                 bytes: row.get::<_, i64>(19)? as usize,

@@ -28,7 +28,7 @@ pub struct Turnover {
 }
 
 impl Store {
-    pub(super) fn visit(&self) -> u32 {
+    pub(crate) fn visit(&self) -> u32 {
         self.visit.load(Ordering::Relaxed)
     }
 
@@ -66,9 +66,6 @@ impl Store {
         site: &str,
         request: &Request,
     ) -> Result<Option<(i64, Validators)>> {
-        if self.visit() == 1 {
-            return Ok(None);
-        }
         let sql = "SELECT id, headers FROM responses WHERE site = ? AND kind = ? AND url = ? AND visit < ?
                    ORDER BY id DESC";
         let key = params![site, request.kind.name(), request.url.as_str(), self.visit()];

@@ -13,6 +13,7 @@ use self::ending::Ending;
 use crate::graph::{DUPLICATE, FOREIGN, FRUITLESS, Graph, Link, LinkId, PageId};
 use crate::languages::Languages;
 use crate::reading::Reading;
+use crate::shelf::Shelf;
 use crate::stock::{Stock, is_mapped};
 
 /// For this many pages, other languages wait even though the preferred one has given no entity.
@@ -33,7 +34,7 @@ pub struct Thrift {
     ending: Ending,
     /// Whether each page has been rewarded as a new entity.
     rewarded: Vec<bool>,
-    titles: Vec<Box<str>>,
+    titles: Shelf<Box<str>>,
     is_vouched: bool,
     swept: Vec<LinkId>,
 }
@@ -134,7 +135,7 @@ impl Thrift {
     /// A tie needs no proof to put a link last, if the link has that entity's name too.
     fn is_named_as_known(&self, known: Known, link: &Link) -> bool {
         let is_named = |page: PageId| {
-            self.titles[page].contains(&*link.anchor)
+            self.titles.get(page).contains(&*link.anchor)
                 && !known.languages.is_foreign(&known.graph.link_of(page).url)
         };
         self.avoids_duplicates

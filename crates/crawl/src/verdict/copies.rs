@@ -3,70 +3,70 @@
 //! Likeness alone cannot: two flats in one building differ by a number or two. Each sign of
 //! sameness is wrong on some site, so they are weighed together.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 
 use super::identity::Identity;
 use crate::fitted::{Signal, Weights};
 use crate::graph::PageId;
+use crate::page_index::PageIndex;
+use crate::shelf::Shelf;
 
-/// How many earlier pages under one key a page is compared with.
-const CANDIDATES: usize = 6;
+/// A page is compared with the first page under each of its keys, and with this many of the latest.
+const LATEST: usize = 5;
 /// A key that this many different things have names none of them.
 const CROWD: u8 = 3;
 
 #[derive(Default)]
-struct Holders {
-    /// The first and the latest.
-    pages: Vec<u32>,
-    things: u8,
-}
-
-#[derive(Default)]
 pub struct Copies {
-    /// Each page's identity, and the first page that showed the same.
-    pages: Vec<(Identity, PageId)>,
-    by_key: FxHashMap<u64, Holders>,
+    identities: Shelf<Identity>,
+    /// For each page, the first that showed the same.
+    originals: Vec<u32>,
+    by_key: PageIndex<LATEST>,
+    /// How many things have each key, besides the first.
+    others: FxHashMap<u64, u8>,
 }
 
 impl Copies {
     /// The earlier pages that may show the same, each with the signs for and against.
     pub fn candidates(&self, identity: &Identity) -> Vec<(PageId, Vec<Signal>)> {
-        let holders = identity.keys().filter_map(|key| self.by_key.get(&key));
-        let mut pages =
-            Vec::from_iter(holders.flat_map(|holders| &holders.pages).map(|&page| page as PageId));
+        let mut pages = Vec::from_iter(identity.keys().flat_map(|key| self.by_key.get(key)));
         pages.sort_unstable();
         pages.dedup();
-        let trusted = |key| self.by_key.get(&key).is_none_or(|holders| holders.things < CROWD);
-        pages
-            .into_iter()
-            .map(|page| (page, self.pages[page].0.signals(identity, trusted)))
-            .collect()
+        let trusted = |key| self.others.get(&key).is_none_or(|others| *others < CROWD - 1);
+        let compare = |page| {
+            let earlier = self.identity(page);
+            let shares_key = earlier.keys().any(|key| identity.keys().any(|own| own == key));
+            shares_key.then(|| (page, earlier.signals(identity, trusted)))
+        };
+        pages.into_iter().filter_map(compare).collect()
     }
 
     /// Adds the next page, and gives the first page that showed the same: itself, if none did.
     pub fn add(&mut self, identity: &Identity, weights: &Weights) -> PageId {
-        let page = self.pages.len();
+        let page = self.originals.len();
         let scored = self
             .candidates(identity)
             .into_iter()
             .map(|(at, signals)| (weights.log_odds(&signals), at));
         let best = scored.filter(|(odds, _)| *odds > 0.0).max_by(|a, b| a.0.total_cmp(&b.0));
-        let original = best.map_or(page, |(_, at)| self.pages[at].1);
-        self.pages.push((identity.clone(), original));
+        let original = best.map_or(page as u32, |(_, at)| self.originals[at]);
+        self.identities.push(identity.clone());
+        self.originals.push(original);
         for key in identity.keys() {
-            let holders = self.by_key.entry(key).or_default();
-            let is_new = holders.pages.iter().all(|&at| self.pages[at as usize].1 != original);
-            holders.things = holders.things.saturating_add(is_new.into());
-            if holders.pages.len() >= CANDIDATES {
-                holders.pages.remove(1);
+            let is_own = self.by_key.get(key).map(|at| self.originals[at] == original).max();
+            if is_own == Some(false) {
+                let others = self.others.entry(key).or_default();
+                *others = others.saturating_add(1);
             }
-            holders.pages.push(page as u32);
+            self.by_key.add(key, page);
         }
-        original
+        original as PageId
     }
 
-    pub fn identity(&self, page: PageId) -> &Identity {
-        &self.pages[page].0
+    pub fn identity(&self, page: PageId) -> Cow<'_, Identity> {
+        self.identities.get(page)
     }
 }
 
@@ -92,7 +92,7 @@ mod tests {
             let page = Page::parse(html.as_bytes(), Some(&url)).unwrap();
             let layout = Layout::of(&page);
             copies.add(
-                &Identity::of(&page, &layout, Some(&Fields::of(&page, &layout))),
+                &Identity::of(&page, &layout, &[], Some(&Fields::of(&page, &layout))),
                 &BUNDLED.same_entity,
             )
         });

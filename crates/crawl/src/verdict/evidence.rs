@@ -1,6 +1,8 @@
 //! What the pages read so far say of themselves.
 
-use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use url::Url;
 
 use super::layouts::{Layouts, Skeleton};
@@ -9,11 +11,16 @@ use crate::address;
 use crate::fitted::flag;
 use crate::graph::{Graph, PageId, Shown};
 
+const SHARED: u32 = u32::MAX;
+
 pub struct Seen {
     /// The model's log-odds, less those of its threshold.
     pub score: f64,
+    /// Without its passages.
     pub outline: Outline,
     pub has_pager: bool,
+    /// Of its passages that no other page has.
+    unique_bytes: u32,
 }
 
 /// A page that the user gave as an example of the entities.
@@ -30,8 +37,10 @@ pub struct Evidence {
     pub layouts: Layouts,
     pub pages: Vec<Seen>,
     pub examples: Vec<Exemplar>,
-    /// How many distinct pages have each passage.
-    pub passages: FxHashMap<u32, u32>,
+    /// The page that has each passage, or [`SHARED`].
+    passages: FxHashMap<u32, u32>,
+    /// A template's pages have the same.
+    badges: FxHashSet<Arc<[u32]>>,
 }
 
 /// Measurements of one page, or their means over a template. Shares are from 0 to 1.
@@ -90,6 +99,30 @@ impl Traits {
 }
 
 impl Evidence {
+    /// A copy does not make a passage common.
+    pub fn add(&mut self, score: f64, outline: &Outline, has_pager: bool, is_copy: bool) {
+        let mut unique_bytes = 0;
+        for &(passage, length) in &outline.passages {
+            match self.passages.get_mut(&passage) {
+                Some(&mut SHARED) => {}
+                Some(holder) if !is_copy => {
+                    let first = self.pages.get_mut(std::mem::replace(holder, SHARED) as usize);
+                    first.into_iter().for_each(|first| {
+                        first.unique_bytes = first.unique_bytes.saturating_sub(length)
+                    });
+                }
+                _ => {
+                    unique_bytes += length;
+                    self.passages.extend((!is_copy).then_some((passage, self.pages.len() as u32)));
+                }
+            }
+        }
+        let badges = self.badges.get(&outline.badges).unwrap_or(&outline.badges).clone();
+        self.badges.insert(badges.clone());
+        let outline = Outline { passages: [].into(), badges, ..*outline };
+        self.pages.push(Seen { score, outline, has_pager, unique_bytes });
+    }
+
     pub fn add_example(
         &mut self,
         skeleton: &Skeleton,
@@ -107,7 +140,7 @@ impl Evidence {
     }
 
     pub fn traits(&self, graph: &Graph, page: PageId) -> Traits {
-        let Seen { score, outline, has_pager } = &self.pages[page];
+        let Seen { score, outline, has_pager, unique_bytes } = &self.pages[page];
         let is_shown = |how: fn(&Shown) -> bool| {
             flag(
                 graph
@@ -115,10 +148,6 @@ impl Evidence {
                     .any(|link| how(&graph.links[link].shown)),
             )
         };
-        let unique = outline
-            .passages
-            .iter()
-            .filter(|(passage, _)| self.passages.get(passage).is_none_or(|pages| *pages <= 1));
         let parts = self.layouts.parts(self.layouts.build(page));
         let likeness =
             self.examples.iter().map(|example| self.layouts.likeness(parts, &example.parts));
@@ -131,9 +160,7 @@ impl Evidence {
             has_pager: flag(*has_pager),
             has_price: flag(outline.has_price),
             cards: outline.card_share(),
-            unique_text: (1.0
-                + f64::from(unique.map(|(_, length)| length).sum::<u32>().min(1_500)) / 50.0)
-                .ln(),
+            unique_text: (1.0 + f64::from(*unique_bytes).min(1_500.0) / 50.0).ln(),
             like_example: likeness.fold(0.0, f32::max).into(),
         }
     }

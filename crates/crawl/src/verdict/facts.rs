@@ -2,9 +2,10 @@
 
 use garimpo_base::hash::hash;
 use garimpo_fields::Fields;
+use serde::{Deserialize, Serialize};
 
 /// Each is a hash.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Facts {
     pub code: Option<u64>,
     price: Option<u64>,

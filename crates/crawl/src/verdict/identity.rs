@@ -2,11 +2,13 @@
 
 use garimpo_base::hash::hash;
 use garimpo_fields::Fields;
-use garimpo_page::text::{is_number, prices, tokens};
-use garimpo_page::{FieldKind, Layout, Page, Region, site_of};
+use garimpo_page::text::{is_number, tokens};
+use garimpo_page::{FieldKind, Form, Layout, Page, site_of};
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::facts::Facts;
+use super::outline::own_prices;
 use crate::address::{self, is_digits};
 use crate::fitted::{Signal, flag};
 use crate::guard::is_noise;
@@ -18,7 +20,7 @@ const MAX_IDS: usize = 4;
 const MAX_ALTERNATES: usize = 40;
 
 /// It leaves out the page's boilerplate and its previews of other pages. Numbers are hashes.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Identity {
     /// Of the title and all its own text.
     exact: Option<u64>,
@@ -37,7 +39,7 @@ pub struct Identity {
     pub facts: Facts,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 struct Address {
     /// Host left out: saved and staging sites declare another.
     whole: u64,
@@ -82,11 +84,17 @@ impl Address {
 }
 
 impl Identity {
-    pub fn of(page: &Page, layout: &Layout, fields: Option<&Fields>) -> Self {
-        let own = layout.runs.iter().filter(|(_, element)| layout.is_own(*element));
-        let own: String = own.map(|(text, _)| &page.text[text.clone()]).collect();
+    pub fn of(page: &Page, layout: &Layout, forms: &[Form], fields: Option<&Fields>) -> Self {
+        let own = page.worded_runs().filter(|run| layout.is_own(run.element));
+        let (own_bytes, own_text) = own
+            .clone()
+            .fold((0, 0), |(bytes, all), run| (bytes + run.text.len(), hash((all, run.text))));
+        let sample = |of_numbers| {
+            let words = own.clone().flat_map(|run| run.words);
+            Sample::of_words(words.filter(|word| is_number(page.spelling(word)) == of_numbers))
+        };
         let heading = layout.heading.map_or(&*page.title, |heading| page.text_of(heading));
-        let after_heading = own.find(heading).map_or(&*own, |at| &own[at..]);
+        let top = layout.heading.map_or(0, |heading| page.elements[heading].text.start);
         // Languages write one price in different ways.
         let digits = |amount: &str| {
             hash(amount.replace(|sign: char| !sign.is_ascii_digit(), "").trim_end_matches('0'))
@@ -95,19 +103,14 @@ impl Identity {
         let site = hash(page.url.as_ref().map(site_of));
         let alternates = page.declared.alternates.iter().take(MAX_ALTERNATES);
         let picture = fields.and_then(|fields| fields.image.as_deref());
-        let picture = picture.or(page
-            .marks
-            .meta
-            .iter()
-            .find(|(name, _)| &**name == "og:image")
-            .map(|(_, url)| &**url));
+        let picture = picture.or_else(|| page.meta("og:image").next());
         let language = page.declared.language.as_ref().and_then(|tag| tag.trim().get(..2));
         Self {
-            exact: (own.len() >= MIN_OWN_BYTES).then(|| hash((&page.title, heading, &own))),
+            exact: (own_bytes >= MIN_OWN_BYTES).then(|| hash((&page.title, heading, own_text))),
             address: page.url.as_ref().map_or_else(Address::default, |url| Address::of(url, site)),
             canonical: declared.map(|url| Address::of(url, site).whole),
             alternates: alternates.map(|(_, url)| Address::of(url, site).whole).collect(),
-            ids: ids(page, layout)
+            ids: ids(page, layout, forms)
                 .map(|(name, value)| (hash(name), hash((site, name, value))))
                 .take(MAX_IDS)
                 .collect(),
@@ -117,9 +120,11 @@ impl Identity {
             language: language.map(|code| code.to_ascii_lowercase().into()),
             heading: Sample::of(tokens(heading)),
             title: Sample::of(tokens(&page.title).chain(tokens(heading))),
-            first_price: prices(after_heading).next().map(|amount| digits(&after_heading[amount])),
-            words: Sample::of(tokens(&own).filter(|token| !is_number(token))),
-            numbers: Sample::of(tokens(&own).filter(|token| is_number(token))),
+            first_price: own_prices(page, layout)
+                .find(|price| price.amount.start >= top)
+                .map(|price| digits(&page.text[price.amount.clone()])),
+            words: sample(false),
+            numbers: sample(true),
             facts: fields.map(Facts::of).unwrap_or_default(),
         }
     }
@@ -129,7 +134,7 @@ impl Identity {
     }
 
     /// Hashes of its own address, and of the one that it names as canonical.
-    pub fn addresses(&self) -> impl Iterator<Item = u64> {
+    pub fn addresses(&self) -> impl Iterator<Item = u64> + use<> {
         [self.address.whole].into_iter().chain(self.canonical)
     }
 
@@ -223,10 +228,13 @@ impl Identity {
 }
 
 /// As in `postid-12`, or a hidden `product_id`. A name with two values belongs to other things.
-fn ids<'a>(page: &'a Page, layout: &Layout) -> impl Iterator<Item = (&'a str, &'a str)> {
-    let classes =
-        page.elements.first().into_iter().flat_map(|body| body.class.split_ascii_whitespace());
-    let forms = page.forms.iter().filter(|form| layout.regions[form.element] == Region::Main);
+fn ids<'a>(
+    page: &'a Page,
+    layout: &Layout,
+    forms: &'a [Form],
+) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let classes = page.class(0).split_ascii_whitespace();
+    let forms = forms.iter().filter(|form| layout[form.element].region.is_content());
     let fields = forms
         .flat_map(|form| &form.fields)
         .filter(|field| matches!(field.kind, FieldKind::Hidden | FieldKind::Button));

@@ -1,8 +1,8 @@
 //! Groups a site's pages by how they are built.
 
 use garimpo_base::hash::hash;
-use garimpo_page::{Layout, Page, Region};
-use rustc_hash::FxHashMap;
+use garimpo_page::{Layout, Page};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::{PageId, PatternId};
 
@@ -21,19 +21,15 @@ pub struct Skeleton(Box<[u32]>);
 
 impl Skeleton {
     pub fn of(page: &Page, layout: &Layout) -> Self {
-        let main = page
-            .elements
-            .iter()
-            .zip(&layout.regions)
-            .filter(|(_, region)| **region == Region::Main);
+        let content =
+            page.elements.iter().enumerate().filter(|(at, _)| layout[*at].region.is_content());
         // The body's classes often name the page.
-        let kind = |at: usize| (at > 0).then(|| page.elements[at].kind());
-        let mut parts: Vec<u32> = main
+        let kind = |at: usize| (at > 0).then(|| page.elements[at].kind);
+        let parts = content
             .skip(1)
-            .map(|(element, _)| hash((element.parent.and_then(kind), element.kind())) as u32)
-            .collect();
+            .map(|(_, element)| hash((element.parent.and_then(kind), element.kind)) as u32);
+        let mut parts = Vec::from_iter(FxHashSet::from_iter(parts));
         parts.sort_unstable();
-        parts.dedup();
         parts.truncate(MAX_PARTS);
         Self(parts.into())
     }

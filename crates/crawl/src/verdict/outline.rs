@@ -1,20 +1,30 @@
 //! What a page is like, whatever kind of entity its site has.
 
+use std::sync::Arc;
+
 use garimpo_base::hash::hash;
-use garimpo_page::text::{fold, is_number, tokens};
-use garimpo_page::{Layout, Page, Region};
+use garimpo_page::text::{Quantity, Words, fold, is_number};
+use garimpo_page::{Layout, Page, Region, Tag};
+use serde_json::Value;
 
 use crate::address::has_digit;
 
 const MAX_PASSAGES: usize = 16;
 const MAX_BADGES: usize = 32;
-const COUNTED: &str = "results result products items articles properties listings homes houses ads jobs recipes events vehicles cars \
-    matches resultados produtos itens imoveis anuncios productos articulos inmuebles propiedades viviendas resultats produits annonces biens \
-    ergebnisse ergebnissen treffer produkte artikel objekte immobilien risultati prodotti annunci immobili resultaten producten woningen \
-    wynikow produktow ofert ogloszen produse rezultate товаров товара объектов объявлении результатов";
-const OUT_OF: &str = "of de sur von di van z din из";
+const MAX_LINE_BYTES: usize = 90;
+static COUNTED: Words = Words::new(
+    "results, result, products, items, articles, properties, listings, homes, houses, ads, jobs, \
+     recipes, events, vehicles, cars, matches, resultados, produtos, itens, imoveis, anuncios, \
+     productos, articulos, inmuebles, propiedades, viviendas, resultats, produits, annonces, \
+     biens, ergebnisse, ergebnissen, treffer, produkte, artikel, objekte, immobilien, risultati, \
+     prodotti, annunci, immobili, resultaten, producten, woningen, wynikow, produktow, ofert, \
+     ogloszen, produse, rezultate, товаров, товара, объектов, объявлении, результатов",
+);
+static OUT_OF: Words = Words::new("of, de, sur, von, di, van, z, din, из");
 /// Before a number these make it a boast, and after it a page size.
-const VAGUE: &str = "over than de acima top last first ultimos show per por par pro";
+static VAGUE: Words =
+    Words::new("over, than, de, acima, top, last, first, ultimos, show, per, por, par, pro");
+static FOUND: Words = Words::new("found, encontrados, encontramos, найдено");
 
 #[derive(Debug, Clone, Default)]
 pub struct Outline {
@@ -25,15 +35,14 @@ pub struct Outline {
     /// Its longest runs of own text, each as a hash and a length.
     pub passages: Box<[(u32, u32)]>,
     /// Hashes of what it calls itself: the classes of its body, and its declared types.
-    pub badges: Box<[u32]>,
+    pub badges: Arc<[u32]>,
     /// As in "240 results".
     pub stated_total: Option<u32>,
 }
 
 impl Outline {
-    /// `prices` has the start of each price in the page's text.
-    pub fn of(page: &Page, layout: &Layout, prices: &[usize]) -> Self {
-        let runs = || layout.runs.iter().map(|(text, at)| (&page.text[text.clone()], *at));
+    pub fn of(page: &Page, layout: &Layout) -> Self {
+        let runs = || page.runs.iter().map(|(text, at)| (&page.text[text.clone()], *at));
         let own = runs().filter(|(_, at)| layout.is_own(*at));
         let mut passages =
             Vec::from_iter(own.map(|(text, _)| (hash(text.trim()) as u32, text.len() as u32)));
@@ -41,11 +50,11 @@ impl Outline {
         passages.sort_unstable_by_key(|&(key, length)| (std::cmp::Reverse(length), key));
         passages.dedup();
         passages.truncate(MAX_PASSAGES);
-        let cards = runs().filter(|(_, at)| layout.regions[*at] == Region::Card);
+        let cards = runs().filter(|(_, at)| layout[*at].region == Region::Card);
         Self {
             own_bytes,
             card_bytes: cards.map(|(text, _)| text.len() as u32).sum(),
-            has_price: prices.iter().any(|&start| layout.is_own(layout.element_at(start))),
+            has_price: own_prices(page, layout).next().is_some(),
             passages: passages.into(),
             badges: badges(page),
             stated_total: stated_total(page, layout),
@@ -57,70 +66,90 @@ impl Outline {
     }
 }
 
-fn badges(page: &Page) -> Box<[u32]> {
-    let classes =
-        page.elements.first().into_iter().flat_map(|body| body.class.split_ascii_whitespace());
-    let id = page.marks.ids.first().filter(|(element, _)| *element == 0).map(|(_, id)| &**id);
+pub fn own_prices<'a>(page: &'a Page, layout: &Layout) -> impl Iterator<Item = &'a Quantity> {
+    let prices = page.quantities().iter().filter(|found| found.is_price());
+    prices.filter(|price| layout.is_own(page.element_at(price.amount.start)))
+}
+
+fn badges(page: &Page) -> Arc<[u32]> {
+    let (classes, id) =
+        (page.class(0).split_ascii_whitespace(), page.attribute(&page.elements[0], "id"));
     let declared = &page.declared;
-    let in_json = declared
-        .json_ld
-        .iter()
-        .flat_map(|json| json.split("\"@type\"").skip(1))
-        .filter_map(|rest| rest.split('"').nth(1));
-    let types =
-        in_json.chain(declared.item_types.iter().chain(&declared.og_type).map(String::as_str));
+    let mut in_json = Vec::new();
+    page.json_ld().for_each(|value| add_types(value, &mut in_json));
+    let types = in_json
+        .into_iter()
+        .chain(declared.item_types.iter().chain(&declared.og_type).map(String::as_str));
     let all = types.chain(id).chain(classes).filter(|name| !has_digit(name));
     let mut seen = rustc_hash::FxHashSet::default();
     all.map(|name| hash(name) as u32).filter(|badge| seen.insert(*badge)).take(MAX_BADGES).collect()
 }
 
+fn add_types<'a>(value: &'a Value, types: &mut Vec<&'a str>) {
+    match value {
+        Value::Array(values) => values.iter().for_each(|value| add_types(value, types)),
+        Value::Object(fields) => {
+            let own = fields.get("@type").map(|kind| kind.get(0).unwrap_or(kind));
+            types.extend(own.and_then(Value::as_str));
+            fields.values().for_each(|value| add_types(value, types));
+        }
+        _ => {}
+    }
+}
+
 /// The largest count in "240 results", "Results: 240" or "1–20 of 240", outside cards and menus.
 fn stated_total(page: &Page, layout: &Layout) -> Option<u32> {
-    let short = layout.runs.iter().filter(|(_, at)| {
-        layout.regions[*at] != Region::Card
-            && !layout.in_link[*at]
-            && &*page.elements[*at].tag != "option"
-    });
-    let text = String::from_iter(
-        short.map(|(text, _)| if text.len() <= 90 { &page.text[text.clone()] } else { " | long " }),
-    );
-    let text = fold(&text);
-    let mut words: Vec<(String, bool)> = Vec::new();
-    let mut end = 0;
-    for token in tokens(&text) {
-        let start = token.as_ptr().addr() - text.as_ptr().addr();
-        let gap = &text[std::mem::replace(&mut end, start + token.len())..start];
-        match words.last_mut() {
-            Some((number, _))
-                if is_number(number)
-                    && is_number(token)
-                    && token.len() == 3
-                    && matches!(gap, "." | ",") =>
-            {
-                *number += token
+    // Each word, with whether it closely follows the one before. An empty one stands for a long run.
+    let (mut words, mut end) = (Vec::<(&str, bool)>::new(), 0);
+    let offset = |word: &str| word.as_ptr().addr() - page.text.as_ptr().addr();
+    for run in page.worded_runs() {
+        let place = layout[run.element];
+        if place.region == Region::Card
+            || place.is_link
+            || page.elements[run.element].tag == Tag::Option
+        {
+            continue;
+        } else if run.text.len() > MAX_LINE_BYTES {
+            words.push(("", false));
+            continue;
+        }
+        for word in run.words.iter().map(|word| page.spelling(word)) {
+            let gap =
+                &page.text[std::mem::replace(&mut end, offset(word) + word.len())..offset(word)];
+            match words.last_mut() {
+                Some((number, _))
+                    if matches!(gap, "." | ",")
+                        && is_number(number)
+                        && is_number(word)
+                        && word.len() == 3 =>
+                {
+                    *number = &page.text[offset(number)..end];
+                }
+                _ => words.push((word, matches!(gap.trim_ascii(), "" | ":"))),
             }
-            _ => words.push((token.to_owned(), gap.trim().is_empty() || gap.trim() == ":")),
         }
     }
-    let is = |list: &str, at: usize| {
-        words.get(at).is_some_and(|(word, _)| list.split(' ').any(|each| each == word))
-    };
     let is_count = |at: usize| words.get(at).is_some_and(|(word, _)| is_number(word));
+    let is = |list: &Words, at: usize| {
+        words
+            .get(at)
+            .is_some_and(|(word, _)| !is_number(word) && list.leading(&fold(word)).is_some())
+    };
     let follows = |at: usize| words.get(at).is_some_and(|(_, is_adjacent)| *is_adjacent);
     let totals = (0..words.len()).filter(|&at| {
         let before = |steps| at.wrapping_sub(steps);
         let ends_range = || {
-            is(OUT_OF, before(1))
-                && is_count(before(2))
-                && (is_count(before(3)) || is_count(before(4)) || is(COUNTED, at + 1))
+            is_count(before(2))
+                && is(&OUT_OF, before(1))
+                && (is_count(before(3)) || is_count(before(4)) || is(&COUNTED, at + 1))
         };
         let is_counted = || {
-            follows(at + 1) && is(COUNTED, at + 1) && !is(VAGUE, before(1)) && !is(VAGUE, at + 2)
+            follows(at + 1) && is(&COUNTED, at + 1) && !is(&VAGUE, before(1)) && !is(&VAGUE, at + 2)
         };
-        let is_found = || follows(at) && is("found encontrados encontramos наидено", before(1));
-        is_count(at) && (ends_range() || is_counted() || is_found())
+        is_count(at) && (ends_range() || is_counted() || follows(at) && is(&FOUND, before(1)))
     });
-    totals.filter_map(|at| words[at].0.parse().ok()).filter(|total| *total < 10_000_000).max()
+    let totals = totals.filter_map(|at| words[at].0.replace(['.', ','], "").parse().ok());
+    totals.filter(|total| *total < 10_000_000).max()
 }
 
 #[cfg(test)]

@@ -1,6 +1,5 @@
 //! Fields from what a page declares to machines.
 
-mod json_ld;
 mod microdata;
 mod open_graph;
 mod schema;
@@ -20,8 +19,8 @@ pub struct Declarations<'a> {
 impl<'a> Declarations<'a> {
     pub fn of(content: &'a Content<'a>) -> Self {
         let schemas = [
-            (Source::JsonLd, Subject::among(&json_ld::read(content.page), content)),
-            (Source::Microdata, Subject::among(&microdata::read(content), content)),
+            (Source::JsonLd, Subject::among(content.page.json_ld(), content)),
+            (Source::Microdata, Subject::among(microdata::read(content).iter(), content)),
         ];
         Self { content, schemas }
     }

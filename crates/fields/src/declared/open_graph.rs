@@ -3,16 +3,10 @@
 use super::values;
 use crate::Fields;
 use crate::text::{Content, without_site};
-use crate::words::plain;
+use garimpo_page::text::plain;
 
 pub fn read(content: &Content, is_property: bool) -> Fields {
-    let meta = &content.page.marks.meta;
-    let get = |names: &'static [&str]| {
-        names
-            .iter()
-            .flat_map(|name| meta.iter().filter(move |(key, _)| &**key == *name))
-            .map(|(_, value)| &**value)
-    };
+    let get = |names: &'static [&str]| names.iter().flat_map(|name| content.page.meta(name));
     let amounts = &["product:sale_price:amount", "product:price:amount", "og:price:amount"];
     let currencies =
         &["product:price:currency", "og:price:currency", "product:sale_price:currency"];

@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::subject::{Subject, is_thing};
 use super::values::{self, all, has_type, last_part, number, text_in, text_of};
 use crate::text::Content;
-use crate::words::{Words, plain};
-use crate::{AreaUnit, Availability, Fields, Transaction, amounts};
+use crate::{AreaUnit, Availability, Fields, Transaction};
+use garimpo_page::text::{Words, plain};
 
 /// The `priceType`, `priceComponentType` or `name` of a sum that is not the price.
 static NOT_THE_PRICE: Words = Words::new(
@@ -94,7 +94,7 @@ fn transaction(node: &Value) -> Option<Transaction> {
 
 fn area(size: &Value) -> Option<(f64, AreaUnit)> {
     let written = || {
-        amounts::area_unit_in(
+        garimpo_page::text::area_unit_in(
             plain(&text_of(size)?).trim_start_matches(|c: char| !c.is_alphabetic()),
         )
     };
@@ -110,7 +110,7 @@ fn unit(node: &Value) -> Option<AreaUnit> {
         "ftk" | "sqf" => Some(AreaUnit::SquareFeet),
         "har" => Some(AreaUnit::Hectares),
         "acr" => Some(AreaUnit::Acres),
-        name => amounts::area_unit_in(name),
+        name => garimpo_page::text::area_unit_in(name),
     })
 }
 

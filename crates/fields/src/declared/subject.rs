@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::values::{all, each, has_type, text_in};
 use crate::text::{Content, longest_part};
-use crate::words::{plain, share_in};
+use garimpo_page::text::{plain, share_in};
 
 #[rustfmt::skip]
 const PROPERTIES: &[&str] = &[
@@ -50,8 +50,8 @@ enum Claim {
 }
 
 impl Subject {
-    pub fn among(blocks: &[Value], content: &Content) -> Self {
-        let tops = blocks.iter().flat_map(each).flat_map(|top| all(top, "@graph").chain([top]));
+    pub fn among<'a>(blocks: impl Iterator<Item = &'a Value>, content: &Content) -> Self {
+        let tops = blocks.flat_map(each).flat_map(|top| all(top, "@graph").chain([top]));
         let graph: Vec<_> = tops.filter(|node| node.is_object()).take(MAX_NODES).collect();
         let mut things: Vec<_> = (graph.iter().flat_map(|node| entities_in(node, &graph, 0)))
             .map(|root| {
@@ -189,7 +189,7 @@ fn claim(nodes: &[&Value], content: &Content) -> Claim {
     let is_like = likeness.is_some_and(|all| all.iter().any(|(a, b)| a.max(*b) >= 0.6));
     // A strange URL alone proves nothing, since a mirror has its own; one that the page links to does.
     let is_elsewhere = url.as_ref().is_some_and(|url| {
-        !is_own(url) && page.links.iter().any(|link| link.url == *url) && !path(url).is_empty()
+        !is_own(url) && page.links.iter().any(|link| *link.url == *url) && !path(url).is_empty()
     });
     match url {
         Some(url) if is_own(&url) => Claim::SameUrl,

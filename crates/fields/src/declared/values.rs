@@ -3,9 +3,9 @@
 use garimpo_page::Page;
 use serde_json::Value;
 
+use crate::Availability;
 use crate::text::{self, Content};
-use crate::words::plain;
-use crate::{Availability, amounts};
+use garimpo_page::text::plain;
 
 /// The values of a property, whose name may be in any case and have a prefix.
 pub fn all<'a>(node: &'a Value, name: &'a str) -> impl Iterator<Item = &'a Value> {
@@ -43,7 +43,9 @@ pub fn text_of(value: &Value) -> Option<String> {
 /// Text without the markup that templates leave in it; `None` if it only says that there is none.
 pub fn cleaned(text: &str) -> Option<String> {
     let has_markup = text.contains('&') && text.contains(';') || text.contains("</");
-    let parsed = has_markup.then(|| Page::parse_as(text.as_bytes(), encoding_rs::UTF_8, None).ok());
+    let parsed = has_markup.then(|| {
+        Page::parse_as(text.as_bytes(), encoding_rs::UTF_8, garimpo_page::Syntax::Html, None).ok()
+    });
     let text = parsed.as_ref().and_then(Option::as_ref).map_or(text, |page| &page.text);
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     let text = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
@@ -61,8 +63,9 @@ pub fn number(value: &Value) -> Option<f64> {
 pub fn number_in(text: &str) -> Option<f64> {
     let text = plain(text);
     let exponent = || text.parse().ok().filter(|n: &f64| text.contains('e') && n.is_finite());
-    let sum = || amounts::sums(&text).first().map(|sum| sum.value);
-    let number = exponent().or_else(sum).or_else(|| Some(amounts::numbers(&text).next()?.0))?;
+    let sum = || crate::text::sums(&text).first().map(|sum| sum.value);
+    let number =
+        exponent().or_else(sum).or_else(|| Some(garimpo_page::text::numbers(&text).next()?.0))?;
     (number > 0.0 && !text.starts_with('-')).then_some(number)
 }
 
@@ -72,8 +75,8 @@ pub fn currency(written: &str, content: &Content) -> Option<String> {
         return Some(written.to_ascii_uppercase());
     }
     let written = plain(written);
-    let sign = amounts::sums(&written).first().map(|sum| sum.sign);
-    text::currency(content, sign.or_else(|| Some(amounts::leading_sign(&written)?.0))?)
+    let sign = crate::text::sums(&written).first().and_then(|sum| sum.sign());
+    text::currency(content, sign.or_else(|| Some(garimpo_page::text::leading_sign(&written)?.0))?)
 }
 
 pub fn availability(term: &str, is_property: bool) -> Option<Availability> {

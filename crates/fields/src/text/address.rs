@@ -4,10 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::class_names::names_of;
 use super::content::{Cell, Content};
-use crate::amounts;
-use crate::words::{Words, bare, plain, word_count};
+use garimpo_page::text::{Words, bare, plain, word_count};
 
 /// How many cells from the heading an address may stand, with a label and without.
 const LABELLED_REACH: usize = 150;
@@ -63,7 +61,7 @@ pub fn read(content: &Content) -> Option<String> {
         let is_label = LABEL.are_in(&cell.text) || PLACE_LABEL.are_in(&cell.text);
         !is_label
             && !cell.is_link
-            && content.heading.is_none_or(|heading| !content.holds(heading, cell.element))
+            && content.heading.is_none_or(|heading| !content.page.holds(heading, cell.element))
             && content.is_named(cell.element, &NAMES)
     };
     let address = near(&|cell| STREET.is_match(bare(&cell.text)))
@@ -78,21 +76,21 @@ fn is_fit(content: &Content, cell: &Cell) -> bool {
     let text = bare(&cell.text);
     let value = bare(text.split_once(':').map_or(text, |(_, value)| value));
     let is_agencys = || {
-        let minor = content.lineage(cell.element).take_while(|&up| {
-            up > 0 && content.heading.is_none_or(|heading| !content.holds(up, heading))
+        let minor = content.page.lineage(cell.element).take_while(|&up| {
+            up > 0 && content.heading.is_none_or(|heading| !content.page.holds(up, heading))
         });
         let is_in_boilerplate = STREET.is_match(value)
             && content.boilerplate.iter().any(|run| plain(run).contains(value));
         is_in_boilerplate && !content.title.contains(value)
-            || minor.take(6).any(|up| AGENCY_NAMES.are_in(&names_of(content.page, up)))
+            || minor.take(6).any(|up| AGENCY_NAMES.are_in(&content.names(up)))
     };
     (1..=18).contains(&word_count(value))
         && value.chars().filter(|c| c.is_alphabetic()).count() >= 3
         && !cell.is_control
         && !cell.is_hidden
         && !NO_PLACE.are_in(text)
-        && amounts::sums(text).is_empty()
-        && amounts::area_unit_in(text).is_none()
+        && crate::text::sums(text).is_empty()
+        && garimpo_page::text::area_unit_in(text).is_none()
         && !is_agencys()
 }
 
@@ -107,11 +105,13 @@ fn whole(content: &Content, at: usize) -> String {
             content.page.text[shared.text.clone()].trim_start().starts_with(&first.written)
                 && shared.text.len() <= 120
                 && !content.heading_cells.contains(&at)
-                && !matches!(&*shared.tag, "ul" | "dl" | "tr" | "tbody");
+                && !matches!(shared.tag.name(), "ul" | "dl" | "tr" | "tbody");
         let is_open = last.text.ends_with([',', '-']) || next.text.starts_with([',', '-', '/']);
         let is_place = is_fit(content, next) && !next.is_link && !next.text.contains(':');
-        let has_postcode =
-            next.text.split(' ').any(|word| word.len() >= 4 && amounts::starts_with_digit(word));
+        let has_postcode = next
+            .text
+            .split(' ')
+            .any(|word| word.len() >= 4 && garimpo_page::text::starts_with_digit(word));
         if !(is_place
             && (is_open
                 || is_one_block

@@ -1,7 +1,7 @@
 //! A property's reference code and a product's SKU.
 
 use super::content::Content;
-use crate::words::{Words, plain, word_count};
+use garimpo_page::text::{Words, plain, word_count};
 
 const REACH: usize = 250;
 

@@ -2,13 +2,11 @@
 
 use std::ops::Range;
 
-use garimpo_page::{Layout, Page, Region};
+use garimpo_page::{Layout, Page, Region, Tag};
 
-use super::class_names::{names, names_of};
-use super::heading;
-use super::standing::{Standing, Standings};
-use crate::amounts::{self, starts_with_digit};
-use crate::words::{Words, bare, plain, word_count};
+use garimpo_page::text::class_words;
+use garimpo_page::text::starts_with_digit;
+use garimpo_page::text::{Words, bare, plain, word_count};
 
 /// Fields stand near the heading, so the rest of a very long page is not read.
 const MAX_CELLS: usize = 3_000;
@@ -31,7 +29,7 @@ pub struct Cell {
 
 pub struct Content<'a> {
     pub page: &'a Page,
-    pub standings: Standings,
+    pub layout: &'a Layout,
     pub cells: Vec<Cell>,
     /// The element that names the page.
     pub heading: Option<usize>,
@@ -46,17 +44,11 @@ pub struct Content<'a> {
 }
 
 impl<'a> Content<'a> {
-    pub fn of(page: &'a Page, layout: &Layout) -> Self {
-        let title = plain(&page.title);
-        let heading = heading::find(page, layout, &title);
-        // The layout may have taken the block around this heading for a card.
-        let relaid = heading
-            .filter(|&at| layout.regions[at] == Region::Card)
-            .map(|at| Layout::around(page, Some(at)));
-        let layout = relaid.as_ref().unwrap_or(layout);
+    pub fn of(page: &'a Page, layout: &'a Layout) -> Self {
+        let (title, heading) = (plain(&page.title), layout.heading);
         let mut content = Self {
             page,
-            standings: Standings::of(page, layout, heading),
+            layout,
             cells: Vec::new(),
             heading,
             heading_cells: 0..0,
@@ -65,12 +57,12 @@ impl<'a> Content<'a> {
             boilerplate: Vec::new(),
         };
         let mut pieces = Vec::new();
-        for (range, element) in &layout.runs {
+        for (range, element) in &page.runs {
             let written = page.text[range.clone()].trim();
             let written = &written[..written.floor_char_boundary(MAX_CELL_BYTES)];
-            let (state, is_link) = (content.standings[*element], layout.in_link[*element]);
-            match state.standing {
-                Standing::Own if pieces.len() < MAX_CELLS => pieces.push(Cell {
+            let (state, is_link) = (content.layout[*element], layout[*element].is_link);
+            match state.region {
+                Region::Main if pieces.len() < MAX_CELLS => pieces.push(Cell {
                     written: written.to_owned(),
                     text: plain(written),
                     element: *element,
@@ -79,16 +71,16 @@ impl<'a> Content<'a> {
                     is_control: state.is_control,
                     is_struck: state.is_struck,
                 }),
-                Standing::Banner if !state.is_hidden && !is_link && !state.is_control => {
+                Region::Banner if !state.is_hidden && !is_link && !state.is_control => {
                     content.banners.push(plain(written));
                 }
-                Standing::Boilerplate if !is_link => content.boilerplate.push(written),
+                Region::Boilerplate if !is_link => content.boilerplate.push(written),
                 _ => {}
             }
         }
         content.join(pieces);
         if let Some(heading) = heading {
-            let is_inside = |cell: &Cell| content.holds(heading, cell.element);
+            let is_inside = |cell: &Cell| content.page.holds(heading, cell.element);
             let start = content.cells.iter().position(is_inside).unwrap_or(0);
             let count = content.cells[start..].iter().take_while(|cell| is_inside(cell)).count();
             content.heading_cells = start..start + count;
@@ -115,7 +107,7 @@ impl<'a> Content<'a> {
     fn glue(&self, last: &Cell, piece: &Cell, next: Option<&Cell>) -> Option<&'static str> {
         let (before, text) = (&*last.text, &*piece.text);
         let element = &self.page.elements[piece.element];
-        if text == ":" || text == "2" && &*element.tag == "sup" && ends_in_small_unit(before) {
+        if text == ":" || text == "2" && element.tag == Tag::Sup && ends_in_small_unit(before) {
             return Some("");
         }
         let shared = self.common(last, piece);
@@ -128,50 +120,52 @@ impl<'a> Content<'a> {
             return Some("");
         }
         if !before.ends_with(|c: char| c.is_ascii_digit()) || before.ends_with("m2") {
-            let is_open = || amounts::sums(before).last().is_none_or(|s| s.at.end < before.len());
-            let opens = starts_with_digit(text) && amounts::trailing_sign(before).is_some();
+            let is_open =
+                || crate::text::sums(before).last().is_none_or(|s| s.whole.end < before.len());
+            let opens =
+                starts_with_digit(text) && garimpo_page::text::trailing_sign(before).is_some();
             return (opens && is_open()).then_some(" ");
         }
         let is_cents = |text: &str| text.len() == 2 && text.bytes().all(|b| b.is_ascii_digit());
         if text.strip_prefix(['.', ',']).is_some_and(is_cents) {
             return Some("");
         }
-        if is_cents(text) && (&*element.tag == "sup" || CENTS.are_in(&names(&element.class))) {
+        if is_cents(text)
+            && (element.tag == Tag::Sup
+                || CENTS.are_in(&class_words(self.page.class(piece.element))))
+        {
             return Some(if before.contains('.') { "," } else { "." });
         }
         let whole = format!("1 {text}");
-        let closes = amounts::sums(&whole).first().is_some_and(|sum| sum.at.start == 0)
-            && amounts::sums(before).is_empty()
-            && amounts::sums(text).is_empty()
+        let closes = crate::text::sums(&whole).first().is_some_and(|sum| sum.whole.start == 0)
+            && crate::text::sums(before).is_empty()
+            && crate::text::sums(text).is_empty()
             && next.is_none_or(|next| {
                 !starts_with_digit(&next.text)
                     || self.common(piece, next) < shared
                     || bare(text).len() > 3
             });
-        let is_unit =
-            amounts::leading_area_unit(text).is_some_and(|(_, end)| end + 1 >= text.len());
+        let is_unit = garimpo_page::text::leading_area_unit(text)
+            .is_some_and(|(_, end)| end + 1 >= text.len());
         (closes || is_unit || text == "m" || text.starts_with('/')).then_some(" ")
     }
 
-    pub fn holds(&self, outer: usize, inner: usize) -> bool {
-        (outer..self.page.elements[outer].end).contains(&inner)
+    /// An element's class and id as lower-case words.
+    pub fn names(&self, at: usize) -> String {
+        let id = self.page.attribute(&self.page.elements[at], "id");
+        class_words(self.page.class(at)) + &class_words(id.unwrap_or(""))
     }
 
     /// The innermost element that holds both. Of two such for one cell, the greater is the closer.
     pub fn common(&self, a: &Cell, b: &Cell) -> usize {
-        self.lineage(a.element).find(|&up| self.holds(up, b.element)).unwrap_or(0)
-    }
-
-    /// The element, then its ancestors.
-    pub fn lineage(&self, element: usize) -> impl Iterator<Item = usize> {
-        std::iter::once(element).chain(self.page.ancestors(element))
+        self.page.lineage(a.element).find(|&up| self.page.holds(up, b.element)).unwrap_or(0)
     }
 
     /// Whether the element, or a small one around it, has a class or id with one of the words.
     pub fn is_named(&self, element: usize, words: &Words) -> bool {
         let is_small = |up: &usize| self.page.elements[*up].text.len() <= 200;
-        let mut near = self.lineage(element).take(4).take_while(is_small);
-        near.any(|up| words.are_in(&names_of(self.page, up)))
+        let mut near = self.page.lineage(element).take(4).take_while(is_small);
+        near.any(|up| words.are_in(&self.names(up)))
     }
 
     /// How many cells from the heading. Counting cells, not letters, ignores what a counter shows.
@@ -226,7 +220,8 @@ impl<'a> Content<'a> {
 
     /// In a flat row of labels and values, whichever starts the row comes first in every pair.
     fn labels_come_first(&self, mut at: usize, row: usize) -> bool {
-        let in_row = |at: usize| self.cells.get(at).is_some_and(|c| self.holds(row, c.element));
+        let in_row =
+            |at: usize| self.cells.get(at).is_some_and(|c| self.page.holds(row, c.element));
         loop {
             if at == 0 || !in_row(at - 1) || !self.is_label(at - 1) {
                 return false;

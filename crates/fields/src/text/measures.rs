@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::content::Content;
 use crate::AreaUnit;
-use crate::amounts::{self, starts_with_digit};
-use crate::words::{Words, bare, tail, word_count};
+use garimpo_page::text::starts_with_digit;
+use garimpo_page::text::{Words, bare, tail, word_count};
 
 /// How many cells from the heading a measure may stand.
 const REACH: usize = 250;
@@ -82,20 +82,20 @@ pub fn area(content: &Content, has_bedrooms: bool) -> Option<(f64, AreaUnit)> {
 fn areas_in(content: &Content, at: usize) -> Vec<Area> {
     let cell = &content.cells[at];
     let (mut areas, mut claimed) = (Vec::new(), 0);
-    for (value, digits) in amounts::numbers(&cell.text) {
+    for (value, digits) in garimpo_page::text::numbers(&cell.text) {
         let Some(before) = cell.text.get(claimed..digits.start) else { continue };
         let rest = cell.text[digits.end..].trim_start();
         let label = || match word_count(before) {
             0 => content.label(at).map_or("", |label| &label.text),
             _ => tail(before.rsplit([',', ';']).next().unwrap_or(before), 4),
         };
-        let (unit, after) = match amounts::leading_area_unit(rest) {
+        let (unit, after) = match garimpo_page::text::leading_area_unit(rest) {
             // Without accents, Portuguese `há` reads as hectares.
             Some((AreaUnit::Hectares, 2)) if cell.written.contains("há") => continue,
             Some((unit, length)) => (unit, &rest[length..]),
             // As in `Area (m²): 70`.
             None if rest.is_empty() && (before.is_empty() || before.trim_end().ends_with(':')) => {
-                let unit = amounts::area_unit_in(label());
+                let unit = garimpo_page::text::area_unit_in(label());
                 let Some(unit) = unit.filter(|_| !label().contains(['/', '$'])) else { continue };
                 (unit, rest)
             }
@@ -152,9 +152,10 @@ fn is_in_range(text: &str, digits: &Range<usize>) -> bool {
     let before = text[..digits.start].trim_end();
     let marks = ["-", "–", " a", " to", " e", " ou", " or", " y", " and", " bis", "~", "〜", "&"];
     let start = marks.iter().find_map(|mark| before.strip_suffix(mark)).map(str::trim_end);
-    let low =
-        start.and_then(|start| amounts::numbers(start).last().filter(|n| n.1.end == start.len()));
-    let high = amounts::value_of(&text[digits.clone()]).unwrap_or(0.0);
+    let low = start.and_then(|start| {
+        garimpo_page::text::numbers(start).last().filter(|n| n.1.end == start.len())
+    });
+    let high = garimpo_page::text::value_of(&text[digits.clone()]).unwrap_or(0.0);
     low.is_some_and(|(low, at)| {
         low < high && low * 5.0 > high && !text[..at.start].ends_with(char::is_alphanumeric)
     })
@@ -176,7 +177,7 @@ fn count_in<'a>(text: &str, label: impl Fn() -> Option<&'a str>) -> Option<Optio
         let label = bare(label).trim_end_matches("(s");
         BEDROOMS.are_all_of(&label[COUNT_OF.leading(label).unwrap_or(0)..])
     };
-    let mut counts = amounts::numbers(text).filter_map(|(value, digits)| {
+    let mut counts = garimpo_page::text::numbers(text).filter_map(|(value, digits)| {
         let (before, after) = (&text[..digits.start], &text[digits.end..]);
         let word = after.trim_start_matches([' ', '-']);
         let is_captioned = before.trim_end().ends_with(':');

@@ -1,29 +1,24 @@
 //! Fields from what a reader sees, for the many pages that declare nothing.
 
 mod address;
-mod class_names;
 mod codes;
 mod content;
-mod heading;
 mod image;
 mod measures;
 mod price;
 mod price_words;
-mod standing;
 mod status;
 mod title;
-mod title_parts;
 
 pub use content::Content;
-pub use image::is_decoration;
+pub use garimpo_page::text::{longest_part, without_site};
+pub use image::{address as picture_address, is_decoration};
 pub use price::is_former;
 pub use price_words::OLD_NAMES;
-pub use standing::Standing;
 pub use status::is_property;
-pub use title_parts::{longest_part, without_site};
 
-use super::words::Words;
-use super::{Fields, amounts};
+use super::Fields;
+use garimpo_page::text::Words;
 
 /// Where these are written, `$` is as likely to be a peso.
 static SPANISH: Words =
@@ -60,5 +55,9 @@ pub fn currency(content: &Content, sign: &'static str) -> Option<String> {
         page.url.as_ref().or(page.declared.canonical.as_ref()).and_then(|url| url.host_str());
     let country = host.and_then(|host| host.rsplit('.').next()).unwrap_or("");
     let is_spanish = sign.len() != 3 && content.cells.iter().any(|cell| SPANISH.are_in(&cell.text));
-    amounts::currency(sign, country, is_spanish).map(str::to_owned)
+    garimpo_page::text::currency(sign, country, is_spanish).map(str::to_owned)
+}
+
+pub fn sums(text: &str) -> Vec<garimpo_page::text::Quantity> {
+    garimpo_page::text::prices(text).collect()
 }

@@ -8,8 +8,8 @@ use super::price_words::{
 use super::status::transaction_in;
 use super::title::own_part;
 use crate::Transaction;
-use crate::amounts::{self, Money};
-use crate::words::{bare, share_in, tail, word_count};
+use garimpo_page::text::Quantity;
+use garimpo_page::text::{bare, share_in, tail, word_count};
 
 /// A sum needs this much evidence, after its distance from the heading is taken off.
 const LEAST_MERIT: f64 = 0.3;
@@ -17,7 +17,7 @@ const LEAST_MERIT: f64 = 0.3;
 #[derive(Debug, Clone)]
 pub struct Price {
     pub value: f64,
-    /// As [`Money::sign`]; a labelled number may have none.
+    /// As [`Quantity::sign`]; a labelled number may have none.
     pub sign: Option<&'static str>,
     /// What its label or its period says.
     pub transaction: Option<Transaction>,
@@ -35,7 +35,7 @@ pub fn read(content: &Content, is_property: bool) -> Option<Price> {
         if cell.is_struck || cell.is_link || !cell.text.contains(|c: char| c.is_ascii_digit()) {
             continue;
         }
-        let sums = amounts::sums(&cell.text);
+        let sums = crate::text::sums(&cell.text);
         prices.extend((0..sums.len()).filter_map(|nth| weigh(content, at, &sums, nth)));
         if sums.is_empty() {
             prices.extend(unsigned(content, at));
@@ -54,7 +54,7 @@ pub fn read(content: &Content, is_property: bool) -> Option<Price> {
     });
     drop_old_prices(content, &mut prices, is_property);
 
-    let in_title = amounts::sums(&content.title);
+    let in_title = crate::text::sums(&content.title);
     let merit = |price: &Price| {
         let is_echo = |other: &Price| other.value == price.value && other.cell != price.cell;
         let is_in_title = in_title.iter().any(|sum| sum.value == price.value);
@@ -75,16 +75,16 @@ pub fn read(content: &Content, is_property: bool) -> Option<Price> {
 }
 
 /// The one sum in a `<title>`, where a page that draws its price with a script often has it.
-fn from_title(content: &Content, sums: &[Money]) -> Option<Price> {
+fn from_title(content: &Content, sums: &[Quantity]) -> Option<Price> {
     let [sum] = sums else { return None };
-    let label = tail(last_clause(&content.title[..sum.at.start]), 5);
+    let label = tail(last_clause(&content.title[..sum.whole.start]), 5);
     let is_price = !names_other_sum(label, sum.value, true)
         && !label.ends_with(" de")
         && !label.ends_with("from")
-        && OTHER_AFTER.leading(unit_after(&content.title[sum.at.end..])).is_none()
+        && OTHER_AFTER.leading(unit_after(&content.title[sum.whole.end..])).is_none()
         && share_in(&content.heading_text(), &content.title) >= 0.3
-        && !matches!(sum.sign, "ZAR" | "rs");
-    let (value, sign) = (sum.value, Some(sum.sign));
+        && !matches!(sum.sign(), Some("ZAR" | "rs"));
+    let (value, sign) = (sum.value, sum.sign());
     is_price.then_some(Price {
         value,
         sign,
@@ -99,7 +99,7 @@ fn from_title(content: &Content, sums: &[Money]) -> Option<Price> {
 /// Whether the page shows this sum struck out, or marked as an old price.
 pub fn is_former(content: &Content, value: f64) -> bool {
     content.near(40).into_iter().map(|at| &content.cells[at]).any(|cell| {
-        amounts::sums(&cell.text).iter().any(|sum| sum.value == value)
+        crate::text::sums(&cell.text).iter().any(|sum| sum.value == value)
             && !cell.is_hidden
             && (cell.is_struck || content.is_named(cell.element, &OLD_NAMES))
     })
@@ -110,19 +110,23 @@ fn weight(holds: bool, weight: f64) -> f64 {
 }
 
 /// The `nth` sum of a cell with its evidence, unless the words around it name something else.
-fn weigh(content: &Content, at: usize, sums: &[Money], nth: usize) -> Option<Price> {
+fn weigh(content: &Content, at: usize, sums: &[Quantity], nth: usize) -> Option<Price> {
     let (cell, sum) = (&content.cells[at], &sums[nth]);
-    let before = &cell.text[nth.checked_sub(1).map_or(0, |last| sums[last].at.end)..sum.at.start];
-    let after = &cell.text[sum.at.end..sums.get(nth + 1).map_or(cell.text.len(), |s| s.at.start)];
+    let before =
+        &cell.text[nth.checked_sub(1).map_or(0, |last| sums[last].whole.end)..sum.whole.start];
+    let after =
+        &cell.text[sum.whole.end..sums.get(nth + 1).map_or(cell.text.len(), |s| s.whole.start)];
     let is_range_end = nth > 0 && matches!(before.trim(), "-" | "–" | "a" | "to" | "~");
     let in_heading = content.heading_cells.contains(&at);
 
     // Prose goes on around a sum that is only set in bold.
     let flows = |other: usize| {
         let other = content.cells.get(other)?;
-        let is_inline =
-            matches!(&*content.page.elements[cell.element].tag, "b" | "strong" | "span" | "em");
-        (is_inline && content.holds(other.element, cell.element)).then_some(&*other.text)
+        let is_inline = matches!(
+            content.page.elements[cell.element].tag.name(),
+            "b" | "strong" | "span" | "em"
+        );
+        (is_inline && content.page.holds(other.element, cell.element)).then_some(&*other.text)
     };
     let lead = if word_count(before) == 0 && nth == 0 { flows(at.wrapping_sub(1)) } else { None };
     let before = lead.unwrap_or(before);
@@ -170,7 +174,7 @@ fn weigh(content: &Content, at: usize, sums: &[Money], nth: usize) -> Option<Pri
     let transaction = transaction_in(label).or(is_periodic.then_some(Transaction::Rent));
     Some(Price {
         value: sum.value,
-        sign: Some(sum.sign),
+        sign: sum.sign(),
         transaction,
         cell: at,
         is_alone,
@@ -182,7 +186,7 @@ fn weigh(content: &Content, at: usize, sums: &[Money], nth: usize) -> Option<Pri
 /// A number with no currency is a price only when it is labelled as one, as in `Price: 450,000`.
 fn unsigned(content: &Content, at: usize) -> Option<Price> {
     let text = &content.cells[at].text;
-    let (value, digits) = amounts::numbers(text).next()?;
+    let (value, digits) = garimpo_page::text::numbers(text).next()?;
     let label = match &text[..digits.start] {
         "" => &content.label(at)?.text,
         before => before,
@@ -194,7 +198,8 @@ fn unsigned(content: &Content, at: usize) -> Option<Price> {
         && !names_other_sum(label, value, false);
     is_price.then(|| Price {
         value,
-        sign: amounts::trailing_sign(label.trim_end_matches([' ', ':', ')'])).map(|sign| sign.0),
+        sign: garimpo_page::text::trailing_sign(label.trim_end_matches([' ', ':', ')']))
+            .map(|sign| sign.0),
         transaction: transaction_in(label),
         cell: at,
         is_alone: true,

@@ -1,7 +1,6 @@
 //! What the words around a sum of money say it is.
 
-use crate::amounts;
-use crate::words::{Words, bare, word_count};
+use garimpo_page::text::{Words, bare, word_count};
 
 /// No monthly fee is this large, so "Condomínio" before such a sum is a place's name.
 const LARGEST_FEE: f64 = 50_000.0;
@@ -83,9 +82,9 @@ pub fn names_other_sum(label: &str, value: f64, in_heading: bool) -> bool {
     let fee = CONDOMINIUM.last_end(label).filter(|_| value < LARGEST_FEE);
     let Some(end) = OTHER_SUM.last_end(label).max(fee) else { return false };
     // In `70 m² R$ 900` the unit is the area's, not a rate's.
-    let is_area = amounts::numbers(label).any(|(_, digits)| {
+    let is_area = garimpo_page::text::numbers(label).any(|(_, digits)| {
         let rest = label[digits.end..].trim_start();
-        amounts::leading_area_unit(rest)
+        garimpo_page::text::leading_area_unit(rest)
             .is_some_and(|(_, length)| label.len() - rest.len() + length >= end)
     });
     let is_overruled = ASKED.last_end(label).is_some_and(|asked| asked > end)

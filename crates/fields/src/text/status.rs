@@ -2,15 +2,15 @@
 
 use std::sync::LazyLock;
 
-use garimpo_page::text::{QuantityKind, quantities};
+use garimpo_page::text::quantities;
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
 use super::content::{Cell, Content};
 use super::title::own_part;
-use super::title_parts::parts;
-use crate::words::{Words, bare, plain, word_count};
 use crate::{Availability, Transaction};
+use garimpo_page::text::title_parts;
+use garimpo_page::text::{Words, bare, plain, word_count};
 
 /// How many cells from the heading a badge, and a notice or a labelled state, may stand.
 const BADGE_REACH: usize = 8;
@@ -128,7 +128,7 @@ pub fn is_property(content: &Content) -> bool {
     let has_area = cells().any(|cell| {
         !cell.is_link
             && word_count(&cell.text) <= 8
-            && quantities(&cell.text).any(|found| found.kind == QuantityKind::Area)
+            && quantities(&cell.text).any(|found| !found.is_price())
     });
     // A router's description speaks of houses too, so prose counts only beside a name or a label.
     let is_named = PROPERTY.are_in(&content.heading_text());
@@ -179,7 +179,7 @@ pub fn transaction(content: &Content) -> Option<Transaction> {
     };
     transaction_in(&content.heading_text())
         .or_else(|| transaction_in(own_part(content)))
-        .or_else(|| parts(&content.title).into_iter().filter(is_tag).find_map(transaction_in))
+        .or_else(|| title_parts(&content.title).into_iter().filter(is_tag).find_map(transaction_in))
         .or_else(path)
         .or_else(tags)
 }
@@ -256,7 +256,7 @@ fn state_at(content: &Content, at: usize) -> Option<Availability> {
             word_count(&other.text) == 0
                 && is_figure(other)
                 && pair.text.len() <= cell.written.len() + other.written.len() + 2
-                && crate::amounts::sums(&other.text).is_empty()
+                && crate::text::sums(&other.text).is_empty()
         })
     };
     let is_badge = content.distance(at) <= BADGE_REACH

@@ -33,7 +33,8 @@ pub fn page(page: &Page, settings: &FeatureSettings) -> Observation {
 }
 
 pub fn page_structure(page: &Page) -> Observation {
-    let count = |tags: &[&str]| page.elements.iter().filter(|e| tags.contains(&&*e.tag)).count();
+    let count =
+        |tags: &[&str]| page.elements.iter().filter(|e| tags.contains(&e.tag.name())).count();
     // A page with no URL is taken to be on the site that it links to most.
     let mut sites: Vec<_> = page.links.iter().map(|link| site_of(&link.url)).collect();
     sites.sort_unstable();

@@ -33,7 +33,12 @@ impl Observation {
 
 /// 64-bit FNV-1a. Among a million terms, the chance that any two share a key is 1 in 30 million.
 pub fn key(term: &str) -> u64 {
-    term.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+    key_of(term.bytes())
+}
+
+#[inline]
+fn key_of(term: impl Iterator<Item = u8>) -> u64 {
+    term.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
         (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
     })
 }
@@ -44,46 +49,48 @@ pub struct Tally {
     places: FxHashMap<u64, usize>,
     keys: Vec<u64>,
     counts: Vec<u16>,
-    terms: String,
+    terms: Vec<u8>,
 }
 
 impl Tally {
     /// Counts the term `origin:word`, with the word in lower case.
+    #[inline(always)]
     pub fn add(&mut self, origin: &str, word: &str) {
         if word.is_empty() || word.len() > MAX_TERM_BYTES {
             return;
         }
-        let start = self.terms.len();
-        self.terms.extend([origin, ":"]);
-        let word_start = self.terms.len();
         if word.is_ascii() {
-            self.terms.push_str(word);
-            self.terms[word_start..].make_ascii_lowercase();
+            self.count(origin, word.bytes().map(|byte| byte.to_ascii_lowercase()));
         } else {
-            self.terms.extend(word.chars().flat_map(char::to_lowercase));
+            self.count(
+                origin,
+                String::from_iter(word.chars().flat_map(char::to_lowercase)).bytes(),
+            );
         }
-        self.count_from(start);
     }
 
     /// Counts a number by its length alone: `1400` is `origin:4DIGITS`.
     pub fn add_digits(&mut self, origin: &str, number: &str) {
-        use std::fmt::Write;
-        let start = self.terms.len();
-        write!(self.terms, "{origin}:{}DIGITS", number.len()).expect("a string takes any text");
-        self.count_from(start);
+        match number.len() {
+            length @ ..10 => {
+                self.count(origin, [b'0' + length as u8].into_iter().chain(*b"DIGITS"))
+            }
+            length => self.count(origin, format!("{length}DIGITS").bytes()),
+        }
     }
 
-    /// Counts the term just written, which stays only if it is new.
-    fn count_from(&mut self, start: usize) {
-        let key = key(&self.terms[start..]);
+    /// A term is written out only if it is new.
+    #[inline(always)]
+    fn count(&mut self, origin: &str, word: impl Iterator<Item = u8> + Clone) {
+        let term = origin.bytes().chain([b':']).chain(word);
+        let key = key_of(term.clone());
         let place = *self.places.entry(key).or_insert(self.keys.len());
         if let Some(count) = self.counts.get_mut(place) {
             *count = count.saturating_add(1);
-            self.terms.truncate(start);
         } else {
             self.keys.push(key);
             self.counts.push(1);
-            self.terms.push('\n');
+            self.terms.extend(term.chain([b'\n']));
         }
     }
 
@@ -91,7 +98,7 @@ impl Tally {
         Observation {
             keys: self.keys.into(),
             counts: self.counts.into(),
-            terms: self.terms.into(),
+            terms: String::from_utf8(self.terms).expect("whole words of text").into(),
             numbers: numbers.into_iter().collect(),
         }
     }

@@ -4,24 +4,53 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 /// Runs of letters and runs of digits, as written: `Apto3 à-venda` gives `Apto`, `3`, `à`, `venda`.
+#[inline]
 pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    let mut rest = text;
+    let mut end = 0;
     std::iter::from_fn(move || {
-        rest = rest.trim_start_matches(|c: char| !c.is_alphabetic() && !c.is_ascii_digit());
-        let end = if rest.chars().next()?.is_ascii_digit() {
-            rest.find(|c: char| !c.is_ascii_digit())
-        } else {
-            rest.find(|c: char| !c.is_alphabetic() && (c.is_ascii() || !is_combining_mark(c)))
-        };
-        let (token, after) = rest.split_at(end.unwrap_or(rest.len()));
-        rest = after;
-        Some(token)
+        let start;
+        (start, end) = next_token(text, end)?;
+        Some(&text[start..end])
     })
 }
 
+/// Only bytes outside ASCII are decoded.
+fn next_token(text: &str, mut start: usize) -> Option<(usize, usize)> {
+    let bytes = text.as_bytes();
+    let char_at = |at: usize| text[at..].chars().next();
+    let end_of = |at: usize, fits: fn(&u8) -> bool| {
+        at + bytes[at..].iter().take_while(|byte| fits(byte)).count()
+    };
+    loop {
+        match *bytes.get(start)? {
+            b'0'..=b'9' => return Some((start, end_of(start, u8::is_ascii_digit))),
+            b'a'..=b'z' | b'A'..=b'Z' => break,
+            ..0x80 => start += 1,
+            _ => match char_at(start)? {
+                letter if is_letter(letter) => break,
+                other => start += other.len_utf8(),
+            },
+        }
+    }
+    let mut end = end_of(start, u8::is_ascii_alphabetic);
+    while bytes.get(end).is_some_and(|byte| !byte.is_ascii())
+        && let Some(next) = char_at(end).filter(|&next| is_letter(next) || is_combining_mark(next))
+    {
+        end = end_of(end + next.len_utf8(), u8::is_ascii_alphabetic);
+    }
+    Some((start, end))
+}
+
+/// The Latin and Cyrillic letters skip Unicode's table.
+#[inline]
+pub(super) fn is_letter(sign: char) -> bool {
+    matches!(sign, 'À'..='Ö' | 'Ø'..='ö' | 'ø'..='ɏ' | 'Ѐ'..='ҁ') || sign.is_alphabetic()
+}
+
 /// Whether a token of [`tokens`] is a run of digits.
+#[inline]
 pub fn is_number(token: &str) -> bool {
-    token.starts_with(|c: char| c.is_ascii_digit())
+    token.as_bytes().first().is_some_and(u8::is_ascii_digit)
 }
 
 /// Lower case without accents: `Imóvel` gives `imovel`.

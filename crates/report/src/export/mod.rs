@@ -25,7 +25,7 @@ pub fn export(crawl: &Path, out: &Path) -> Result<Written> {
         return Err(Error::in_file(crawl, problem));
     }
     let extension = out.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    let write: fn(&Path, &[rows::Row], &Path) -> Result<_> = match &*extension {
+    let write: fn(&Path, rows::Rows, &Path) -> Result<_> = match &*extension {
         "csv" => |out, rows, _| flat::write_csv(out, rows).map(|()| None),
         "parquet" => |out, rows, _| flat::write_parquet(out, rows).map(|()| None),
         "sqlite" | "sqlite3" | "db" => |out, rows, source| {
@@ -38,8 +38,8 @@ pub fn export(crawl: &Path, out: &Path) -> Result<Written> {
             ));
         }
     };
-    let rows = rows::read(&source)?;
-    let update = write(out, &rows, &source)?;
-    tracing::info!(out = %out.display(), rows = rows.len(), "entities exported");
-    Ok(Written { rows: rows.len(), update })
+    let mut rows = 0;
+    let update = write(out, &mut rows::read(&source)?.inspect(|_| rows += 1), &source)?;
+    tracing::info!(out = %out.display(), rows, "entities exported");
+    Ok(Written { rows, update })
 }

@@ -1,17 +1,19 @@
 //! The table's columns, and its rows from `entities.jsonl`.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use garimpo_base::{Error, Result, files};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use garimpo_base::{Error, Result};
 use garimpo_fields::Fields;
 use garimpo_page::text;
-use rustc_hash::FxHashMap;
+use rusqlite::Connection;
 use serde_json::{Map, Value};
 use time::format_description::well_known::Rfc3339;
 use time::{OffsetDateTime, UtcOffset};
 
-/// Over a million entities. They are all held in memory.
-const MAX_BYTES: usize = 1 << 30;
+const MAX_LINE_BYTES: u64 = 16 << 20;
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -91,23 +93,42 @@ impl Cell {
     }
 }
 
-pub fn read(path: &Path) -> Result<Vec<Row>> {
-    let (mut rows, mut lines_by_id) = (Vec::new(), FxHashMap::default());
-    each_object(path, |line, mut object| {
+/// The rows of a file, read as they are asked for.
+pub type Rows<'a> = &'a mut dyn Iterator<Item = Result<Row>>;
+
+pub fn read(path: &Path) -> Result<impl Iterator<Item = Result<Row>>> {
+    let failed = |error| {
+        Error::in_file(path, format!("cannot be checked ({error}); free some temporary space"))
+    };
+    // A temporary database keeps the memory flat.
+    let seen = Connection::open("").map_err(failed)?;
+    seen.execute_batch("CREATE TABLE ids (id PRIMARY KEY, line) WITHOUT ROWID; BEGIN")
+        .map_err(failed)?;
+    Ok(objects(path)?.map(move |object| {
+        let (line, mut object) = object?;
+        let refused = |problem: String| Error::at_line(path, line, problem);
         let cells = columns().map(|(name, kind)| {
             Cell::of(object.swap_remove(name), kind)
-                .map_err(|problem| format!("`{name}` {problem}"))
+                .map_err(|problem| refused(format!("`{name}` {problem}")))
         });
-        let row = cells.collect::<Result<Row, _>>()?;
-        let id = row[0].text().filter(|id| !id.is_empty());
-        let id = id.ok_or("has no `id`; give the entities.jsonl that `toolkit crawl` wrote")?;
-        if let Some(first) = lines_by_id.insert(id, line) {
-            return Err(format!("repeats the `id` of line {first}; remove one of the two"));
+        let row = cells.collect::<Result<Row>>()?;
+        let Some(id) = row[0].text().filter(|id| !id.is_empty()) else {
+            return Err(refused(
+                "has no `id`; give the entities.jsonl that `toolkit crawl` wrote".to_owned(),
+            ));
+        };
+        let sql =
+            "INSERT INTO ids VALUES (?, ?) ON CONFLICT DO UPDATE SET line = line RETURNING line";
+        let first = seen
+            .prepare_cached(sql)
+            .and_then(|mut note| note.query_row((id, line as i64), |row| row.get::<_, i64>(0)));
+        match first.map_err(failed)? {
+            first if first == line as i64 => Ok(row),
+            first => {
+                Err(refused(format!("repeats the `id` of line {first}; remove one of the two")))
+            }
         }
-        rows.push(row);
-        Ok(())
-    })?;
-    Ok(rows)
+    }))
 }
 
 /// The entities that any refresh has reported as gone, from the crawl's folder of changes.
@@ -115,33 +136,40 @@ pub fn gone_ids(folder: &Path) -> Result<Vec<String>> {
     let mut ids = Vec::new();
     for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
         if entry.path().extension().is_some_and(|extension| extension == "jsonl") {
-            each_object(&entry.path(), |_, change| {
+            for object in objects(&entry.path())? {
+                let (_, change) = object?;
                 let text = |name| change.get(name).and_then(Value::as_str);
                 ids.extend(
                     text("id").filter(|_| text("change") == Some("gone")).map(str::to_owned),
                 );
-                Ok(())
-            })?;
+            }
         }
     }
     Ok(ids)
 }
 
-fn each_object(
-    path: &Path,
-    mut take: impl FnMut(usize, Map<String, Value>) -> Result<(), String>,
-) -> Result<()> {
-    let bytes = files::read(path, MAX_BYTES)?;
-    let text = text::decode(&bytes);
-    for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
-        let object = serde_json::from_str(line).map_err(|error| {
-            format!(
+/// Each line's number and object.
+fn objects(path: &Path) -> Result<impl Iterator<Item = Result<(usize, Map<String, Value>)>>> {
+    let unreadable =
+        |error| Error::in_file(path, format!("cannot be read ({error}); check the path"));
+    let file = File::open(path).map_err(unreadable)?;
+    let mut text = BufReader::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(file));
+    let lines = std::iter::from_fn(move || {
+        let mut line = Vec::new();
+        let read = text.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line);
+        read.map(|length| (length > 0).then_some(line)).transpose()
+    });
+    let filled = (1..)
+        .zip(lines)
+        .filter(|(_, line)| !line.as_ref().is_ok_and(|line| line.trim_ascii().is_empty()));
+    Ok(filled.map(move |(number, line)| {
+        let object = serde_json::from_str(&text::decode(&line.map_err(unreadable)?)).map_err(|error| {
+            let problem = format!(
                 "is not one JSON object (see column {}); run the crawl again to rewrite the file",
                 error.column()
-            )
-        });
-        let taken = object.and_then(|object| take(number, object));
-        taken.map_err(|problem| Error::at_line(path, number, problem))?;
-    }
-    Ok(())
+            );
+            Error::at_line(path, number, problem)
+        })?;
+        Ok((number, object))
+    }))
 }

@@ -8,7 +8,7 @@ use rusqlite::types::Value;
 use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior, params_from_iter};
 use time::OffsetDateTime;
 
-use super::rows::{Cell, Kind, Row, columns};
+use super::rows::{Cell, Kind, Rows, columns};
 
 /// Kept in a table, because `user_version` belongs to whoever owns the database.
 const VERSION: i64 = 1;
@@ -20,7 +20,14 @@ pub struct Update {
 }
 
 /// Upserts `rows` and marks those that are gone, in one transaction.
-pub fn update(path: &Path, rows: &[Row], reported_gone: &[String]) -> Result<Update> {
+pub fn update(path: &Path, rows: Rows, reported_gone: &[String]) -> Result<Update> {
+    let is_new = !path.exists();
+    write(path, rows, reported_gone).inspect_err(|_| {
+        is_new.then(|| std::fs::remove_file(path));
+    })
+}
+
+fn write(path: &Path, rows: Rows, reported_gone: &[String]) -> Result<Update> {
     let failed = |error: rusqlite::Error| {
         let remedy = match error.sqlite_error_code() {
             Some(ErrorCode::DatabaseBusy) => "close the program that is using it, and try again",
@@ -36,7 +43,7 @@ pub fn update(path: &Path, rows: &[Row], reported_gone: &[String]) -> Result<Upd
     let db =
         connection.transaction_with_behavior(TransactionBehavior::Immediate).map_err(failed)?;
     prepare(&db, path).map_err(failed)??;
-    let added = upsert(&db, rows).map_err(failed)?;
+    let added = upsert(&db, rows).map_err(failed)??;
     let gone = mark_gone(&db, reported_gone).map_err(failed)?;
     db.commit().map_err(failed)?;
     Ok(Update { added, gone })
@@ -78,8 +85,8 @@ fn prepare(db: &Transaction, path: &Path) -> rusqlite::Result<Result<()>> {
     Ok(Ok(()))
 }
 
-/// Gives how many rows were added.
-fn upsert(db: &Transaction, rows: &[Row]) -> rusqlite::Result<usize> {
+/// Gives how many rows were added. The inner error is a bad row.
+fn upsert(db: &Transaction, rows: Rows) -> rusqlite::Result<Result<usize>> {
     let count = || db.query_row("SELECT count(*) FROM entities", [], |row| row.get::<_, u32>(0));
     let before = count()?;
     let names: Vec<_> = columns().map(|(name, _)| name).collect();
@@ -103,10 +110,14 @@ fn upsert(db: &Transaction, rows: &[Row]) -> rusqlite::Result<usize> {
         other => other.text().map_or(Value::Null, Value::Text),
     };
     for row in rows {
+        let row = match row {
+            Ok(row) => row,
+            Err(error) => return Ok(Err(error)),
+        };
         upsert.execute(params_from_iter(row.iter().map(value)))?;
         note.execute([value(&row[0])])?;
     }
-    Ok(count()?.saturating_sub(before) as usize)
+    Ok(Ok(count()?.saturating_sub(before) as usize))
 }
 
 /// A missing row is gone if its site still has others, or if a refresh said so. The rows of other

@@ -158,7 +158,7 @@ impl Describer {
                 (is_preview && near_price, 0.5),
                 (region == Region::Card, 0.5),
                 (sighting.holder == Some(Holder::Data), 1.0),
-                (region == Region::Frame, -1.0),
+                (region == Region::Boilerplate, -1.0),
                 // Sites mark their buttons so: buy, reply, compare.
                 (is_nofollow, -2.0),
             ];

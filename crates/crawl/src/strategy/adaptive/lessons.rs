@@ -19,7 +19,7 @@ const HALF_A_LISTING: f64 = 2.0;
 /// An index only shows where entities are, so the best is worth a little less than one in sight.
 const INDEX_WORTH: f64 = 0.9;
 
-pub type Candidates = [Option<Candidate>];
+pub type Candidates = [Option<Box<Candidate>>];
 
 pub struct Lessons {
     learns: bool,
@@ -130,6 +130,11 @@ impl Lessons {
         }
         (gain(graph, page) - expected).abs() > 0.3
             || entity.is_none() && page.is_some_and(|page| self.pages[page].1 > 0.2)
+    }
+
+    /// The link of the request that has just become too old to be learned from again.
+    pub fn forgotten(&self) -> Option<LinkId> {
+        Some(self.history[self.history.len().checked_sub(MAX_HISTORY + 1)?].0)
     }
 
     /// Early on, revised verdicts cannot wait for the next rebuilding.

@@ -32,7 +32,7 @@ const MAX_PLAN: usize = 64;
 pub struct Adaptive {
     describer: Describer,
     lessons: Lessons,
-    candidates: Vec<Option<Candidate>>,
+    candidates: Vec<Option<Box<Candidate>>>,
     /// Each pool's links, best promise first.
     pools: BTreeMap<u32, BTreeSet<(i32, LinkId)>>,
     /// The next choices, best last.
@@ -59,7 +59,8 @@ impl Adaptive {
     fn introduce(&mut self, graph: &Graph, id: LinkId) -> bool {
         self.candidates.resize_with(self.candidates.len().max(id + 1), || None);
         let is_new = self.candidates[id].is_none();
-        self.candidates[id].get_or_insert_with(|| self.describer.candidate(&graph.links[id]));
+        self.candidates[id]
+            .get_or_insert_with(|| self.describer.candidate(&graph.links[id]).into());
         is_new
     }
 
@@ -67,7 +68,7 @@ impl Adaptive {
     fn sight(&mut self, graph: &Graph, id: LinkId, sighting: &Sighting, page: PageId) {
         let is_new = self.introduce(graph, id);
         let Some(link) = &self.candidates[id] else { return };
-        let is_in_menu = sighting.region == Region::Frame && !sighting.is_pager;
+        let is_in_menu = sighting.region == Region::Boilerplate && !sighting.is_pager;
         if !is_new && (!link.is_pooled || is_in_menu) {
             return;
         }
@@ -104,6 +105,9 @@ impl Adaptive {
         if self.lessons.learn(graph, &self.candidates, chosen, page) {
             self.quiet = 0;
             self.plan.clear();
+        }
+        if let Some(old) = self.lessons.forgotten().and_then(|id| self.candidates.get_mut(id)) {
+            old.take_if(|link| !link.is_pooled);
         }
     }
 

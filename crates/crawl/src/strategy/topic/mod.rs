@@ -102,9 +102,9 @@ impl Topic {
                     context: Box::default(),
                 }),
             }
-            targets.push((*link as u32, sighting.region == Region::Frame));
+            targets.push((*link as u32, sighting.region == Region::Boilerplate));
         }
-        let own = links.iter().filter(|(_, sighting)| sighting.region != Region::Frame);
+        let own = links.iter().filter(|(_, sighting)| sighting.region != Region::Boilerplate);
         self.targets.push((own.count().max(links.len() / 10).max(1), targets));
         self.vote(self.targets.len() - 1);
     }

@@ -33,12 +33,7 @@ pub struct Types {
 impl Types {
     pub fn of(page: &Page) -> Self {
         let mut subjects = Vec::new();
-        for block in &page.declared.json_ld {
-            // Strings in the wild hold raw line ends, which JSON forbids.
-            if let Ok(value) = serde_json::from_str(&block.replace(['\n', '\r', '\t'], " ")) {
-                add_subjects(&value, &mut subjects);
-            }
-        }
+        page.json_ld().for_each(|value| add_subjects(value, &mut subjects));
         Self { subjects, microdata: page.declared.item_types.iter().map(|url| name(url)).collect() }
     }
 

@@ -5,8 +5,11 @@ mod declared;
 mod measures;
 mod shape;
 
+use std::rc::Rc;
+
+use garimpo_base::Memo;
 use garimpo_page::text::{fold, is_number, prices, tokens};
-use garimpo_page::{Layout, Page, Region};
+use garimpo_page::{Layout, Page};
 use rustc_hash::FxHashSet;
 use url::Url;
 
@@ -19,6 +22,10 @@ use measures::Measures;
 /// Cutting words is a stemmer that needs no language.
 const STEM_LETTERS: usize = 6;
 
+thread_local! {
+    static STEMS: Memo<Rc<str>> = Memo::default();
+}
+
 pub fn page(page: &Page, layout: &Layout, settings: &FeatureSettings) -> Observation {
     let types = Types::of(page);
     let mut tally = Tally::default();
@@ -30,10 +37,8 @@ pub fn page(page: &Page, layout: &Layout, settings: &FeatureSettings) -> Observa
         add_stems(&mut tally, "head", layout.heading.map_or("", |heading| page.text_of(heading)));
     }
     if settings.body {
-        for (text, _) in
-            layout.runs.iter().filter(|(_, element)| layout.regions[*element] == Region::Main)
-        {
-            add_stems(&mut tally, "body", &page.text[text.clone()]);
+        for run in page.worded_runs().filter(|run| layout[run.element].region.is_content()) {
+            run.words.iter().for_each(|word| add_stem(&mut tally, "body", page.spelling(word)));
         }
     }
     add_markup(&mut tally, page, layout, &types);
@@ -120,24 +125,32 @@ fn measure_overlap(measures: &mut Measures, name: &'static str, phrase: &str, ot
 }
 
 fn add_stems(tally: &mut Tally, origin: &str, text: &str) {
-    for token in tokens(text) {
-        if is_number(token) {
-            tally.add_digits(origin, token);
-        } else if token.is_ascii() {
-            tally.add(origin, &token[..token.len().min(STEM_LETTERS)]);
-        } else {
-            tally.add(origin, &fold(token).chars().take(STEM_LETTERS).collect::<String>());
-        }
+    tokens(text).for_each(|token| add_stem(tally, origin, token));
+}
+
+#[inline]
+fn add_stem(tally: &mut Tally, origin: &str, token: &str) {
+    if is_number(token) {
+        tally.add_digits(origin, token);
+    } else if token.is_ascii() {
+        tally.add(origin, &token[..token.len().min(STEM_LETTERS)]);
+    } else {
+        STEMS.with(|memo| {
+            let stem = memo
+                .get(token, || String::from_iter(fold(token).chars().take(STEM_LETTERS)).into());
+            tally.add(origin, &stem);
+        });
     }
 }
 
 /// The words of the main region's class names, and the types that the page declares.
 fn add_markup(tally: &mut Tally, page: &Page, layout: &Layout, types: &Types) {
     let mut seen = FxHashSet::default();
-    for (element, region) in page.elements.iter().zip(&layout.regions) {
-        if *region == Region::Main && seen.insert(&*element.class) {
-            class_words(&element.class).for_each(|word| tally.add("markup", word));
-        }
+    let content = (0..page.elements.len()).filter(|&at| layout[at].region.is_content());
+    for class in
+        content.map(|at| page.class(at)).filter(|class| !class.is_empty() && seen.insert(*class))
+    {
+        class_words(class).for_each(|word| tally.add("markup", word));
     }
     for name in types.all().chain(page.declared.og_type.as_deref()) {
         tally.add("markup", &format!("@{}", name.split_whitespace().collect::<String>()));
@@ -148,7 +161,7 @@ fn add_markup(tally: &mut Tally, page: &Page, layout: &Layout, types: &Types) {
 fn add_wrappers(tally: &mut Tally, page: &Page, layout: &Layout) {
     let innermost = layout.heading.or((!page.elements.is_empty()).then_some(0));
     for at in std::iter::successors(innermost, |&at| page.elements[at].parent) {
-        class_words(&page.elements[at].class).for_each(|word| tally.add("wrapper", word));
+        class_words(page.class(at)).for_each(|word| tally.add("wrapper", word));
     }
 }
 

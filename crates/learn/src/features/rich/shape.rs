@@ -1,8 +1,7 @@
 //! Measurements of a page's layout, which need no language.
 
-use garimpo_page::text::{QuantityKind, quantities};
-use garimpo_page::{Layout, Page, Region, is_picture};
-use html5ever::local_name;
+use garimpo_base::hash::hash;
+use garimpo_page::{Layout, Page, Region, Tag, is_picture};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::measures::Measures;
@@ -36,7 +35,7 @@ struct Shape<'a> {
 impl<'a> Shape<'a> {
     fn new(page: &'a Page, layout: &'a Layout) -> Self {
         let mut own_before = vec![0];
-        for (run, (text, element)) in layout.runs.iter().enumerate() {
+        for (run, (text, element)) in page.runs.iter().enumerate() {
             own_before.push(own_before[run] + if layout.is_own(*element) { text.len() } else { 0 });
         }
         let top = layout.heading.map_or(0, |heading| page.elements[heading].text.start);
@@ -44,41 +43,41 @@ impl<'a> Shape<'a> {
     }
 
     fn own_bytes(&self) -> usize {
-        self.own_before[self.layout.runs.len()]
+        self.own_before[self.page.runs.len()]
     }
 
     /// How much of the page's own text lies between the heading and this byte.
     fn distance(&self, offset: usize) -> usize {
-        let own = |at| self.own_before[self.layout.runs.partition_point(|run| run.0.end <= at)];
+        let own = |at| self.own_before[self.page.runs.partition_point(|run| run.0.end <= at)];
         own(offset).abs_diff(own(self.top))
     }
 
     fn own_runs(&self) -> impl Iterator<Item = &'a str> {
-        let own = self.layout.runs.iter().filter(|(_, element)| self.layout.is_own(*element));
-        own.map(|(text, _)| self.page.text[text.clone()].trim())
+        let own = self.page.runs.iter().filter(|(_, element)| self.layout.is_own(*element));
+        own.map(|(text, _)| self.page.text[text.clone()].trim_ascii_start())
     }
 
     fn is_main(&self, element: usize) -> bool {
-        self.layout.regions[element] == Region::Main
+        self.layout[element].region.is_content()
     }
 
-    fn main_count(&self, tags: &[&str]) -> usize {
+    fn main_count(&self, tags: &[Tag]) -> usize {
         let elements = self.page.elements.iter().enumerate();
-        elements.filter(|(at, e)| self.layout.is_own(*at) && tags.contains(&&*e.tag)).count()
+        elements.filter(|(at, e)| tags.contains(&e.tag) && self.layout.is_own(*at)).count()
     }
 
     fn text(&self, measures: &mut Measures) {
         let (page, layout, own) = (self.page, self.layout, self.own_bytes());
         let bytes = |wanted: &dyn Fn(usize) -> bool| -> usize {
-            layout.runs.iter().filter(|run| wanted(run.1)).map(|run| run.0.len()).sum()
+            page.runs.iter().filter(|run| wanted(run.1)).map(|run| run.0.len()).sum()
         };
-        let content = bytes(&|at| layout.regions[at] != Region::Frame);
+        let content = bytes(&|at| layout[at].region != Region::Boilerplate);
         measures.count("own_text", own);
         measures.share("own_text_share", own, content);
-        measures.share("card_text_share", bytes(&|at| layout.regions[at] == Region::Card), content);
+        measures.share("card_text_share", bytes(&|at| layout[at].region == Region::Card), content);
         measures.share(
             "link_text_share",
-            bytes(&|at| self.is_main(at) && layout.in_link[at]),
+            bytes(&|at| self.is_main(at) && layout[at].is_link),
             content,
         );
 
@@ -106,18 +105,18 @@ impl<'a> Shape<'a> {
 
         let heading = layout.heading.map(|heading| page.text_of(heading));
         let is_heading = |run: &&(std::ops::Range<usize>, usize)| {
-            Some(page.text[run.0.clone()].trim()) == heading
+            Some(page.text[run.0.clone()].trim_ascii_start()) == heading
         };
-        measures.count("heading_repeats", layout.runs.iter().filter(is_heading).count());
-        measures.count("subheadings", self.main_count(&["h2", "h3", "h4"]));
-        measures.count("table_rows", self.main_count(&["tr", "dt"]));
-        measures.count("dates", self.main_count(&["time"]));
+        measures.count("heading_repeats", page.runs.iter().filter(is_heading).count());
+        measures.count("subheadings", self.main_count(&[Tag::H2, Tag::H3, Tag::H4]));
+        measures.count("table_rows", self.main_count(&[Tag::Tr, Tag::Dt]));
+        measures.count("dates", self.main_count(&[Tag::Time]));
     }
 
     fn cards(&self, measures: &mut Measures) {
         let cards = || self.layout.cards.iter().map(|&card| &self.page.elements[card]);
         let mut kinds = FxHashMap::<_, usize>::default();
-        cards().for_each(|card| *kinds.entry(card.kind()).or_default() += 1);
+        cards().for_each(|card| *kinds.entry(card.kind).or_default() += 1);
         measures.count("cards", cards().count());
         measures.count("like_cards", kinds.into_values().max().unwrap_or(0));
         let first = cards().map(|card| card.text.start).find(|start| *start >= self.top);
@@ -129,13 +128,15 @@ impl<'a> Shape<'a> {
 
     fn quantities(&self, measures: &mut Measures) {
         let (page, layout) = (self.page, self.layout);
-        let found: Vec<_> = quantities(&page.text)
-            .map(|found| (layout.element_at(found.amount.start), found))
-            .filter(|(element, _)| layout.regions[*element] != Region::Frame)
+        let found: Vec<_> = page
+            .quantities()
+            .iter()
+            .map(|found| (page.element_at(found.amount.start), found))
+            .filter(|(element, _)| layout[*element].region != Region::Boilerplate)
             .collect();
         let names = [
             (
-                QuantityKind::Price,
+                true,
                 [
                     "own_prices",
                     "other_prices",
@@ -147,7 +148,7 @@ impl<'a> Shape<'a> {
                 ],
             ),
             (
-                QuantityKind::Area,
+                false,
                 [
                     "own_areas",
                     "other_areas",
@@ -159,8 +160,8 @@ impl<'a> Shape<'a> {
                 ],
             ),
         ];
-        for (kind, [own_name, other_name, near, distance, steps, like, first]) in names {
-            let all = || found.iter().filter(|(_, found)| found.kind == kind);
+        for (is_price, [own_name, other_name, near, distance, steps, like, first]) in names {
+            let all = || found.iter().filter(|(_, found)| found.is_price() == is_price);
             let own = || all().filter(|(element, _)| layout.is_own(*element));
             let amounts: FxHashSet<_> =
                 own().map(|(_, found)| &page.text[found.amount.clone()]).collect();
@@ -174,11 +175,10 @@ impl<'a> Shape<'a> {
             // Amounts that one line of a template wrote mean a listing page, even with no card seen.
             let mut places = FxHashMap::<_, FxHashSet<&str>>::default();
             for (element, found) in all() {
-                let path: Vec<_> = std::iter::once(*element)
-                    .chain(page.ancestors(*element))
+                let path = page
+                    .lineage(*element)
                     .take(3)
-                    .map(|at| page.elements[at].kind())
-                    .collect();
+                    .fold(0, |path, at| hash((path, page.elements[at].kind)));
                 places.entry(path).or_default().insert(&page.text[found.amount.clone()]);
             }
             measures.count(like, places.values().map(FxHashSet::len).max().unwrap_or(0));
@@ -205,21 +205,20 @@ impl<'a> Shape<'a> {
         let (pictures, pages): (Vec<_>, Vec<_>) = in_main.partition(|link| is_picture(&link.url));
         measures.count(
             "main_links",
-            pages.iter().map(|link| &link.url).collect::<FxHashSet<_>>().len(),
+            pages.iter().map(|link| link.url.as_str()).collect::<FxHashSet<_>>().len(),
         );
         measures.count("picture_links", pictures.len());
     }
 
     fn pictures(&self, measures: &mut Measures) {
         let (page, layout) = (self.page, self.layout);
-        let images =
-            || (0..page.elements.len()).filter(|&at| page.elements[at].tag == local_name!("img"));
+        let images = || (0..page.elements.len()).filter(|&at| page.elements[at].tag == Tag::Img);
         let own = || images().filter(|&at| layout.is_own(at));
         measures.count("own_images", own().count());
         measures.share(
             "own_image_share",
             own().count(),
-            images().filter(|&at| layout.regions[at] != Region::Frame).count(),
+            images().filter(|&at| layout[at].region != Region::Boilerplate).count(),
         );
         // A gallery is a block of pictures with next to no text.
         let mut galleries = FxHashMap::<usize, usize>::default();
@@ -241,24 +240,29 @@ impl<'a> Shape<'a> {
         let page = self.page;
         // A `select` is itself boilerplate, so its place is its parent's.
         let in_main = |at: usize| page.elements[at].parent.is_some_and(|up| self.is_main(up));
-        let controls = || page.controls.iter().filter(|control| in_main(control.element));
-        let count = |kinds: &[&str]| controls().filter(|c| kinds.contains(&&*c.kind)).count();
+        let controls = Vec::from_iter(
+            (0..page.elements.len()).filter(|&at| page.control_kind(at).is_some() && in_main(at)),
+        );
+        let of_kind =
+            |kinds| controls.iter().copied().filter(move |&at| page.is_control(at, kinds));
+        let count = |kinds| of_kind(kinds).count();
         measures.count("choice_fields", count(&["select"]));
         measures.count("check_fields", count(&["checkbox"]));
         measures.count("message_fields", count(&["textarea"]));
         measures.count("contact_fields", count(&["email", "tel"]));
+        let names = Vec::from_iter(controls.iter().map(|&at| {
+            let get = |name| page.attribute(&page.elements[at], name).unwrap_or("");
+            (at, ["name", "id", "class"].map(get).join(" ").to_ascii_lowercase())
+        }));
         let named = |words: &'static [&str]| {
-            controls().filter(move |control| {
-                let class = page.elements[control.element].class.to_ascii_lowercase();
-                words.iter().any(|word| control.names.contains(word) || class.contains(word))
-            })
+            let fitting =
+                names.iter().filter(|(_, name)| words.iter().any(|word| name.contains(word)));
+            fitting.map(|(at, _)| *at)
         };
         measures.count("quantity_fields", named(&["qty", "quantity", "quantidade"]).count());
-        let carts: Vec<_> =
-            named(&["cart", "basket", "buy", "comprar"]).map(|c| c.element).collect();
+        let carts: Vec<_> = named(&["cart", "basket", "buy", "comprar"]).collect();
         measures.count("cart_buttons", carts.len());
         measures.count("cart_steps", self.steps_to(carts.into_iter()));
-        let buttons = controls().filter(|c| matches!(&*c.kind, "button" | "submit"));
-        measures.count("button_steps", self.steps_to(buttons.map(|c| c.element)));
+        measures.count("button_steps", self.steps_to(of_kind(&["button", "submit"])));
     }
 }

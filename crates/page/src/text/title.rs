@@ -2,14 +2,14 @@
 
 const SEPARATORS: [&str; 7] = [" | ", " - ", " – ", " — ", " :: ", " » ", "｜"];
 
-pub fn parts(title: &str) -> Vec<&str> {
+pub fn title_parts(title: &str) -> Vec<&str> {
     SEPARATORS.iter().fold(vec![title], |parts, separator| {
         parts.into_iter().flat_map(|part| part.split(separator)).collect()
     })
 }
 
 pub fn longest_part(title: &str) -> &str {
-    parts(title).into_iter().rev().max_by_key(|part| part.len()).unwrap_or(title).trim()
+    title_parts(title).into_iter().rev().max_by_key(|part| part.len()).unwrap_or(title).trim()
 }
 
 /// A `<title>` without a last part that is shorter than the rest, which is the site's name.

@@ -1,0 +1,86 @@
+//! A list that keeps its older items in a temporary file, for what a large crawl seldom reads again.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::sync::Mutex;
+
+use garimpo_base::lock;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// Items go to the file in batches of this many, when there are twice as many in memory.
+const BATCH: usize = 2_048;
+
+pub struct Shelf<T> {
+    latest: Vec<T>,
+    /// Where each item in the file ends.
+    ends: Vec<u64>,
+    file: Option<Mutex<File>>,
+}
+
+impl<T> Default for Shelf<T> {
+    fn default() -> Self {
+        Self { latest: Vec::new(), ends: Vec::new(), file: None }
+    }
+}
+
+impl<T: Clone + Serialize + DeserializeOwned> Shelf<T> {
+    pub fn push(&mut self, item: T) {
+        self.latest.push(item);
+        if self.latest.len().is_multiple_of(2 * BATCH)
+            && let Err(error) = self.put_away()
+        {
+            tracing::warn!(%error, "no temporary file can be written, so the crawl takes more memory");
+        }
+    }
+
+    fn put_away(&mut self) -> io::Result<()> {
+        let (start, mut bytes, mut ends) = (self.start_of(self.ends.len()), Vec::new(), Vec::new());
+        for item in &self.latest[..BATCH] {
+            bytes = postcard::to_extend(item, bytes).map_err(io::Error::other)?;
+            ends.push(start + bytes.len() as u64);
+        }
+        let mut file = lock(match &mut self.file {
+            Some(file) => file,
+            none => none.insert(tempfile::tempfile()?.into()),
+        });
+        file.seek(SeekFrom::Start(start))?;
+        file.write_all(&bytes)?;
+        self.ends.extend(ends);
+        self.latest.drain(..BATCH);
+        Ok(())
+    }
+
+    pub fn get(&self, at: usize) -> Cow<'_, T> {
+        let Some((end, file)) = self.ends.get(at).zip(self.file.as_ref()) else {
+            return Cow::Borrowed(&self.latest[at - self.ends.len()]);
+        };
+        let (start, mut file) = (self.start_of(at), lock(file));
+        let mut bytes = vec![0; (end - start) as usize];
+        let read = file.seek(SeekFrom::Start(start)).and_then(|_| file.read_exact(&mut bytes));
+        let item = read.ok().and_then(|()| postcard::from_bytes(&bytes).ok());
+        Cow::Owned(item.expect("a private file gives back what was written to it"))
+    }
+
+    fn start_of(&self, at: usize) -> u64 {
+        at.checked_sub(1).map_or(0, |before| self.ends[before])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_item_comes_back_while_few_are_in_memory() {
+        let (mut shelf, item) =
+            (Shelf::default(), |at: usize| format!("{at}{}", "é".repeat(at % 7)));
+        for at in 0..5 * BATCH {
+            shelf.push(item(at));
+            assert_eq!(*shelf.get(at / 3), item(at / 3));
+        }
+        assert!(shelf.latest.len() < 2 * BATCH);
+        assert!((0..5 * BATCH).all(|at| *shelf.get(at) == item(at)));
+    }
+}

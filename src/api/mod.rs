@@ -25,14 +25,15 @@ pub use crawl::{
     LinkId, Page, SearchEngine, Site, Strategy, StrategyTotals, TopicCrawler, TopicOptions,
 };
 pub use evaluate::{EvalOptions, Evaluation, evaluate};
-pub use export::{Exported, export};
+pub use export::{ExportOptions, Exported, export, export_csv, export_with};
 pub use features::{ExportFeaturesOptions, FeatureFile, FeatureFiles, export_features};
-pub use fields::{FieldSources, PageFields, read_fields};
+pub use fields::{FieldOptions, FieldSources, FieldTable, PageFields, read_fields};
 pub use garimpo_base::{Cancel, Error, Event, Result};
 pub use garimpo_crawl::history::ChangeKind;
 pub use garimpo_crawl::{Coverage, Detector, Doubt, Part as MethodPart, Reach, Stop, StrategyName};
 pub use garimpo_fields::{
-    AreaUnit, Availability, Fields, Source as FieldSource, Transaction as Deal,
+    AreaUnit, Availability, Contender, Fields, RentPeriod, Source as FieldSource,
+    Transaction as Deal,
 };
 pub use garimpo_learn::corpus::{Column, Part as SplitPart};
 pub use garimpo_learn::eval::comparison::Figures;

@@ -1,19 +1,28 @@
+use std::path::PathBuf;
+
 use serde_json::json;
 
 use super::flags::CorpusArgs;
 use super::meter::watch;
 use super::terminal;
 use crate::api::corpus::left_out;
-use crate::{FieldSources, PageFields, Result};
+use crate::{FieldOptions, FieldSources, PageFields, Result};
 
 /// Read the fields of saved pages as a crawl does, and print a line of JSON for each page
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolkit fields advert.html
-  toolkit fields corpus --text-only > fields.jsonl")]
+  toolkit fields advert.html --explain
+  toolkit fields corpus --examples examples.csv > fields.jsonl")]
 pub struct Args {
     #[command(flatten)]
     corpus: CorpusArgs,
+    /// A CSV with a page's `url` or `path`, then columns with the values that it shows. Every page of its template gets them
+    #[arg(long, value_name = "CSV")]
+    examples: Option<PathBuf>,
+    /// Add each field's best candidates, with the signals behind their scores
+    #[arg(long)]
+    explain: bool,
     /// Read only the text, as if the pages had no JSON-LD, microdata or Open Graph
     #[arg(long)]
     text_only: bool,
@@ -28,18 +37,20 @@ pub fn run(args: Args) -> Result<()> {
         (_, true) => FieldSources::Declared,
         _ => FieldSources::All,
     };
-    let pages = watch(args.corpus.open_unlabelled()?.read_fields(sources))?;
+    let options = FieldOptions { sources, examples: args.examples, explain: args.explain };
+    let table = watch(args.corpus.open_unlabelled()?.field_table(options))?;
+    let pages = table.pages;
     let unreadable = Vec::from_iter(pages.iter().filter_map(|page| page.fields.as_ref().err()));
-    left_out("page", &unreadable).iter().for_each(terminal::warn);
+    left_out("page", &unreadable).iter().chain(&table.warnings).for_each(terminal::warn);
     terminal::print(pages.iter().filter_map(line).collect::<String>())
 }
 
 fn line(page: &PageFields) -> Option<String> {
     let fields = page.fields.as_ref().ok()?;
     let mut line = json!({ "path": page.name, "url": page.url });
-    for (name, value) in fields.values() {
-        line[name] = value;
+    fields.add_to(&mut line);
+    for candidates in page.contenders.chunk_by(|a, b| a.column == b.column) {
+        line["candidates"][candidates[0].column] = json!(candidates);
     }
-    line["sources"] = json!(fields.sources);
     Some(format!("{line}\n"))
 }

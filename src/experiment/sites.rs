@@ -34,6 +34,7 @@ pub fn crawl_sites(
         servers.push(server);
     }
     let plan = Plan {
+        taught: None,
         starts: servers.iter().map(|server| server.start_url().clone()).collect(),
         runs,
         scope: Scope::default(),

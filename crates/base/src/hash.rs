@@ -24,7 +24,12 @@ impl StableHash {
 
     #[inline]
     pub fn text(self, text: &str) -> Self {
-        self.number(condense(text.as_bytes())).number(END_OF_TEXT)
+        self.bytes(text.as_bytes())
+    }
+
+    #[inline]
+    pub fn bytes(self, text: &[u8]) -> Self {
+        self.number(condense(text)).number(END_OF_TEXT)
     }
 
     /// 0 for none; else 1, then what `add` makes of the value.

@@ -11,6 +11,7 @@ mod memo;
 mod names;
 mod progress;
 pub mod seed;
+pub mod signals;
 mod wording;
 
 pub use error::{Error, Result};

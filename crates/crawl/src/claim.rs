@@ -50,5 +50,6 @@ pub(super) fn settings_of(plan: &Plan, goal: &Goal) -> Result<Map<String, Value>
         ("wanted", json!([plan.wanted])),
     ];
     settings.extend(lists.map(|(name, list)| (name.to_owned(), list)));
+    settings.extend(plan.taught.as_ref().map(|rows| ("taught".to_owned(), json!(rows))));
     Ok(settings)
 }

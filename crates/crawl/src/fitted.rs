@@ -2,24 +2,10 @@
 //!
 //! [`fitting`](crate::fitting) makes `fitted.json`, which names the sites that it saw.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
+pub use garimpo_base::signals::{Signal, Weights, flag};
 use serde::{Deserialize, Serialize};
-
-/// One piece of evidence: its name, its value, and the weight that a fit starts from. A fit never
-/// changes the sign of that weight, unless it is 0.
-pub type Signal = (&'static str, f64, f64);
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Weights(pub BTreeMap<String, f64>);
-
-impl Weights {
-    pub fn log_odds(&self, signals: &[Signal]) -> f64 {
-        let given = signals.iter().filter(|(_, value, _)| *value != 0.0);
-        given.map(|(name, value, prior)| value * self.0.get(*name).unwrap_or(prior)).sum()
-    }
-}
 
 /// Whether a page is an entity page: first by itself and its template, then among its peers.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -43,7 +29,3 @@ pub struct Fitted {
 
 pub static BUNDLED: LazyLock<Arc<Fitted>> =
     LazyLock::new(|| serde_json::from_str(include_str!("fitted.json")).expect("a fit wrote it"));
-
-pub fn flag(holds: bool) -> f64 {
-    f64::from(u8::from(holds))
-}

@@ -1,5 +1,6 @@
 //! The files that are written from the store.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use garimpo_base::{Result, files};
@@ -11,6 +12,9 @@ use super::{Crawl, Store};
 use crate::history::CHANGES;
 use crate::memory::{Entity, Visit};
 use crate::step::Step;
+
+/// The ids of the entities that a person has rejected, for `export` to mark.
+pub const REJECTED: &str = "rejected.jsonl";
 
 /// Is given the site and the entity of each line of the crawl's own `entities.jsonl`.
 pub type EntitySink<'a> = &'a mut dyn FnMut(&str, &Entity);
@@ -43,6 +47,7 @@ fn write_run(crawl: &Crawl, run: usize, each_entity: EntitySink) -> Result<Overv
     let (store, folder) = (&crawl.store, crawl.folder_of(run));
     let mut overview =
         Overview { visit: store.latest_visit()?, sites: Vec::new(), changes: Vec::new() };
+    let mut rejected = BTreeSet::new();
     let mut write = |entities: &mut dyn Write, pages: &mut dyn Write| {
         for summary in crawl.summaries.iter().map(|runs| &runs[run]) {
             let site = &summary.site;
@@ -56,6 +61,21 @@ fn write_run(crawl: &Crawl, run: usize, each_entity: EntitySink) -> Result<Overv
             for step in &steps {
                 writeln!(pages, "{}", page_line(site, step, account.ids.get(&step.id)))?;
             }
+            let overruled = steps
+                .iter()
+                .filter(|step| step.verdict.is_none())
+                .filter_map(|step| step.detected.as_ref());
+            let dropped = account
+                .past
+                .entities
+                .iter()
+                .filter(|entity| entity.is_by_label && !entity.is_listed());
+            rejected.extend(
+                overruled
+                    .map(|verdict| &verdict.entity)
+                    .chain(dropped.map(|entity| &entity.id))
+                    .cloned(),
+            );
             overview.sites.push(account.health);
             if overview.visit.is_refresh {
                 overview.changes.extend(account.changes);
@@ -67,16 +87,18 @@ fn write_run(crawl: &Crawl, run: usize, each_entity: EntitySink) -> Result<Overv
         files::write_with(&folder.join("pages.jsonl"), |pages| write(entities, pages))
             .map_err(io::Error::other)
     })?;
+    if !rejected.is_empty() || folder.join(REJECTED).exists() {
+        files::write_with(&folder.join(REJECTED), |file| {
+            rejected.iter().try_for_each(|id| writeln!(file, "{}", json!({ "id": id })))
+        })?;
+    }
     Ok(overview)
 }
 
 fn entity_line(site: &str, entity: &Entity) -> Value {
     let mut line =
         json!({ "id": entity.id, "url": entity.url, "probability": rounded(entity.probability) });
-    for (name, value) in entity.gist.fields.values() {
-        line[name] = value;
-    }
-    line["sources"] = json!(entity.gist.fields.sources);
+    entity.gist.fields.add_to(&mut line);
     line["site"] = site.into();
     line["first_seen"] = entity.first_seen.to_string().into();
     line["last_seen"] = entity.last_seen.to_string().into();

@@ -19,6 +19,9 @@ pub struct Plan {
     pub fetch: fetch::Settings,
     #[serde(default)]
     pub wanted: Wanted,
+    /// None keeps what the crawl was taught before.
+    #[serde(default)]
+    pub taught: Option<Vec<Taught>>,
 }
 
 /// What the user says of the entities.
@@ -36,6 +39,17 @@ pub struct Example {
     /// With none, it is of the crawl's only site.
     pub url: Option<Url>,
     pub html: Option<String>,
+}
+
+/// An entity's row as it should be.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Taught {
+    pub site: String,
+    pub page: Example,
+    /// By column.
+    pub values: Vec<(String, String)>,
+    /// Where it was typed, for messages.
+    pub origin: String,
 }
 
 /// One way to crawl each site.

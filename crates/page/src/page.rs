@@ -45,7 +45,7 @@ pub struct Element {
     pub tag: Tag,
     /// A hash of its tag as written.
     pub name: u32,
-    /// A hash that is the same for elements that one line of a template made.
+    /// A stable hash that is the same for elements that one line of a template made.
     pub kind: u64,
     /// Index in [`Page::elements`]; the body has none.
     pub parent: Option<usize>,

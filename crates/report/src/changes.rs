@@ -82,7 +82,22 @@ pub fn caveats(overview: &Overview) -> Vec<String> {
              change there, so `changes.jsonl` leaves them out; load `entities.jsonl` whole."
         ));
     }
+    caveats.extend(sites().flat_map(|site| site.untaught.iter().cloned()));
+    for site in sites().filter(|_| overview.visit.number == 1) {
+        caveats.extend(gaps_line(&site.site, &site.gaps, site.entities));
+    }
     caveats
+}
+
+/// How to fill the columns that most of a site's entities lack.
+pub fn gaps_line(site: &str, gaps: &[(&str, usize)], entities: usize) -> Option<String> {
+    let lacks = Vec::from_iter(gaps.iter().map(|(name, lacking)| format!("`{name}` on {lacking}")));
+    Some(format!(
+        "{site}: of {entities} entities, these columns are empty: {}. If the pages show them, teach them with \
+         --examples FILE: a CSV with the header `url,{}`, and one page's URL and value in a row",
+        lacks.join(", "),
+        gaps.first()?.0
+    ))
 }
 
 pub fn add_changes(document: &mut Document, overview: &Overview) {

@@ -3,10 +3,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use garimpo_base::{Error, Progress, Result};
-use garimpo_crawl::{Crawl, Goal, Plan, Sources, Store, StrategyName, Wanted};
+use garimpo_crawl::{Crawl, Goal, Plan, Sources, Store, StrategyName};
 use url::Url;
 
 use super::strategy::Adapter;
+use super::wanted::carry_over;
 use super::{CrawlOptions, Found, Strategy};
 use crate::api::input::parse_urls;
 use crate::api::{Job, Model};
@@ -110,13 +111,7 @@ impl Crawler {
                 None => Vec::new(),
             };
             let mut plan = this.options.entity_plan(starts)?;
-            if refresh && Store::is_in(&out) {
-                let [last]: [Wanted; 1] = Store::open(&out)?.get("wanted")?.unwrap_or_default();
-                plan.wanted.language = plan.wanted.language.or(last.language);
-                plan.wanted
-                    .examples
-                    .extend(last.examples.into_iter().filter(|_| this.options.examples.is_none()));
-            }
+            carry_over(&mut plan, &out, refresh)?;
             let sources = this.options.sources(&this.model.name)?;
             if refresh && plan.runs.len() > 1 {
                 return Err(Error::input(

@@ -1,8 +1,10 @@
 //! The lines of `entities.jsonl` and `changes.jsonl`, as types.
 
+use std::collections::BTreeMap;
+
 use garimpo_crawl::history::{self, ChangeKind};
 use garimpo_crawl::{memory, rounded};
-use garimpo_fields::{AreaUnit, Availability, Transaction};
+use garimpo_fields::{AreaUnit, Availability, RentPeriod, Transaction};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -40,6 +42,34 @@ pub struct Entity {
     pub sku: Option<String>,
     /// Whether it can be had.
     pub availability: Option<Availability>,
+    /// A product's brand or maker.
+    pub brand: Option<String>,
+    /// Up to its first 2,000 bytes.
+    pub description: Option<String>,
+    /// The absolute URLs of its pictures, `image` first.
+    #[serde(default)]
+    pub images: Vec<String>,
+    /// The higher price that `price` is set against.
+    pub list_price: Option<f64>,
+    /// An EAN, UPC or ISBN-13.
+    pub gtin: Option<String>,
+    /// What `price` is for, if it is a rent.
+    pub rent_period: Option<RentPeriod>,
+    /// How many a property has.
+    pub bathrooms: Option<f64>,
+    /// Parking spaces.
+    pub parking: Option<u32>,
+    /// In `area_unit`.
+    pub land_area: Option<f64>,
+    /// Such as `apartment`, `house` or `land`.
+    pub property_type: Option<String>,
+    /// In degrees.
+    pub latitude: Option<f64>,
+    /// In degrees.
+    pub longitude: Option<f64>,
+    /// The columns of your own that example rows have taught.
+    #[serde(default)]
+    pub custom: BTreeMap<String, String>,
     /// The name of its [`Site`](crate::Site).
     #[serde(default)]
     pub site: String,
@@ -70,6 +100,19 @@ impl Entity {
             image: fields.image,
             sku: fields.sku,
             availability: fields.availability,
+            brand: fields.brand,
+            description: fields.description,
+            images: fields.images,
+            list_price: fields.list_price,
+            gtin: fields.gtin,
+            rent_period: fields.rent_period,
+            bathrooms: fields.bathrooms,
+            parking: fields.parking,
+            land_area: fields.land_area,
+            property_type: fields.property_type,
+            latitude: fields.latitude,
+            longitude: fields.longitude,
+            custom: fields.custom,
             site: site.to_owned(),
             first_seen: entity.first_seen.to_string(),
             last_seen: entity.last_seen.to_string(),

@@ -6,7 +6,7 @@ mod found;
 mod options;
 mod strategy;
 mod topic;
-mod wanted;
+pub(crate) mod wanted;
 
 pub use crawler::Crawler;
 pub use entity::{Change, Entity, FieldChange};

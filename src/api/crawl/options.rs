@@ -11,13 +11,14 @@ use garimpo_learn::corpus::read_truth;
 use garimpo_page::text;
 use url::Url;
 
-use super::wanted::{language_tag, read_examples};
+use super::wanted::{add_examples, language_tag};
 
 /// How to crawl. Each field has the name and the default of a flag of `toolkit crawl`.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct CrawlOptions {
-    /// A CSV file with the `url` or the `path` of an entity page. Pages like it are that site's entities.
+    /// A CSV file with the `url` or the `path` of an entity page. Pages like it are that site's entities,
+    /// and any further columns teach those fields.
     pub examples: Option<PathBuf>,
     /// The language of the rows, such as `de` or `pt-BR`; by default the start page's.
     pub language: Option<String>,
@@ -152,7 +153,7 @@ impl CrawlOptions {
         )?;
         plan.wanted.language = self.language.as_deref().map(language_tag).transpose()?;
         if let Some(path) = &self.examples {
-            plan.wanted.examples = read_examples(path, &plan)?;
+            add_examples(path, &mut plan)?;
         }
         Ok(plan)
     }
@@ -193,6 +194,7 @@ impl CrawlOptions {
             starts,
             runs: self.runs(usual)?,
             wanted: Default::default(),
+            taught: None,
             scope: Scope {
                 reach: self.scope.unwrap_or(reach),
                 include: self.include.clone(),

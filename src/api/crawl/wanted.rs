@@ -3,21 +3,31 @@
 use std::path::Path;
 
 use garimpo_base::{Error, Result};
-use garimpo_crawl::{Example, Plan};
-use garimpo_learn::corpus::{Corpus, OpenOptions};
+use garimpo_crawl::{Example, Plan, Store, Taught, Wanted};
+use garimpo_fields::column_name;
+use garimpo_learn::corpus::{ExampleRow, read_example_rows};
 use garimpo_page::text::decode;
 
 /// Each is compared with every page of its site.
 const MOST_PER_SITE: usize = 50;
 
-pub fn read_examples(path: &Path, plan: &Plan) -> Result<Vec<Example>> {
-    let options = OpenOptions { ignore_labels: true, ..OpenOptions::default() };
-    let (corpus, sites) =
-        (Corpus::open(&[path.to_owned()], &options)?, plan.scope.sites(&plan.starts)?);
-    let (mut examples, mut counts) = (Vec::new(), vec![0; sites.len()]);
-    for entry in &corpus.entries {
-        let wrong =
-            |problem: &str| Error::in_file(path, format!("the example {} {problem}", entry.name()));
+/// A row's values under the names of their columns.
+pub fn typed_values(row: &ExampleRow) -> Vec<(String, String)> {
+    row.values
+        .iter()
+        .filter_map(|(heading, typed)| Some((column_name(heading)?, typed.clone())))
+        .collect()
+}
+
+/// Every row shows what its site's entities are like, and one with values also teaches those.
+pub fn add_examples(path: &Path, plan: &mut Plan) -> Result<()> {
+    let sites = plan.scope.sites(&plan.starts)?;
+    let (mut taught, mut counts) = (Vec::new(), vec![0; sites.len()]);
+    for row in read_example_rows(path)? {
+        let entry = &row.entry;
+        let wrong = |problem: &str| {
+            Error::at_line(path, row.line, format!("the example {} {problem}", entry.name()))
+        };
         let site = match &entry.url {
             Some(url) => sites.iter().position(|site| site.has_host_of(url)).ok_or_else(|| {
                 wrong("is on none of the sites; add its site's start URL, or remove it")
@@ -33,11 +43,46 @@ pub fn read_examples(path: &Path, plan: &Plan) -> Result<Vec<Example>> {
         }
         let saved = entry.path.is_some().then(|| entry.read()).transpose();
         let html = saved
-            .map_err(|problem| Error::in_file(path, problem))?
+            .map_err(|problem| Error::at_line(path, row.line, problem))?
             .map(|(bytes, _)| decode(&bytes).into());
-        examples.push(Example { url: entry.url.clone(), html });
+        let (page, values) = (Example { url: entry.url.clone(), html }, typed_values(&row));
+        if !values.is_empty() {
+            let origin = format!("{}, line {}", path.display(), row.line);
+            taught.push(Taught {
+                site: sites[site].name.clone(),
+                page: page.clone(),
+                values,
+                origin,
+            });
+        }
+        plan.wanted.examples.push(page);
     }
-    Ok(examples)
+    plan.taught = Some(taught);
+    Ok(())
+}
+
+/// Fits a plan to the crawl in `out`. A row that teaches a crawl which is already there leaves
+/// its choice of entities alone, and without a file of examples a refresh keeps the last.
+pub fn carry_over(plan: &mut Plan, out: &Path, refresh: bool) -> Result<()> {
+    let stored =
+        Store::is_in(out).then(|| Store::open(out)?.get::<[Wanted; 1]>("wanted")).transpose()?;
+    let Some(stored) = stored else { return Ok(()) };
+    let [last] = stored.unwrap_or_default();
+    if let Some(taught) = &plan.taught {
+        let only_teaches = |page: &Example| {
+            taught.iter().any(|row| row.page == *page) && !last.examples.contains(page)
+        };
+        plan.wanted.examples.retain(|page| !only_teaches(page));
+        if plan.wanted.examples.is_empty() && !taught.is_empty() {
+            plan.wanted.examples = last.examples;
+        }
+    } else if refresh {
+        plan.wanted.examples.extend(last.examples);
+    }
+    if refresh {
+        plan.wanted.language = plan.wanted.language.take().or(last.language);
+    }
+    Ok(())
 }
 
 pub fn language_tag(text: &str) -> Result<String> {

@@ -54,6 +54,7 @@ pub fn crawl_topic(
     progress: &Progress,
 ) -> Result<Crawl> {
     let plan = Plan {
+        taught: None,
         starts: vec![start.clone()],
         runs,
         wanted: Default::default(),

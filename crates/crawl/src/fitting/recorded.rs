@@ -119,6 +119,7 @@ impl Recorded {
             limits: Limits::default(),
             fetch: Default::default(),
             wanted: Wanted { examples, language: None },
+            taught: None,
         };
         let bounds = plan.scope.sites(&plan.starts).expect("the scope has no patterns").remove(0);
         SiteCrawl::new(&plan.runs[0], &plan, &bounds, &self.goal, Leads::default(), fitted.clone())

@@ -3,11 +3,12 @@
 use garimpo_base::Result;
 use garimpo_fields::Fields;
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use super::answers::{Answer, Answers};
 use super::health::{Condition, Evidence, Health};
 use super::matching::{Fate, Matching};
+use super::site_reader::SiteReader;
 use super::{Change, ChangeKind};
 use crate::memory::{Entity, Gist, Past, Read, Standing, Visit};
 use crate::step::Step;
@@ -34,7 +35,8 @@ impl Account {
     /// `steps` are the run's page steps on the summary's site.
     pub fn of(store: &Store, visit: &Visit, summary: &SiteSummary, steps: &[Step]) -> Result<Self> {
         let mut past = store.past(&summary.site)?;
-        let answers = Answers::new(store, &summary.site, steps);
+        let mut answers = Answers::new(store, &summary.site, steps);
+        answers.reader = SiteReader::new(store, &summary.site, &answers, &mut past)?;
         let matching = Matching::of(&past.entities, &answers, summary.render_problem.is_some())?;
         let evidence = Evidence::of(&past, &answers, &matching)?;
         let health = Health::new(summary, steps, &evidence);
@@ -43,7 +45,7 @@ impl Account {
         let mut clerk = Clerk { visit, answers: &answers, account };
         let mut ids = FxHashSet::from_iter(known.iter().map(|entity| entity.id.clone()));
         for (entity, fate) in known.into_iter().zip(matching.fates) {
-            let entity = clerk.settle(entity, fate, condition);
+            let entity = clerk.settle(entity, fate, condition)?;
             clerk.account.past.entities.push(entity);
         }
         if !evidence.has_collapsed() {
@@ -55,6 +57,7 @@ impl Account {
         let mut account = clerk.account;
         account.past.was_emptied = evidence.is_emptied();
         account.health.conclude(&account.past.entities, &account.changes, visit, &evidence);
+        account.health.untaught = answers.reader.problems.clone();
         Ok(account)
     }
 
@@ -64,42 +67,51 @@ impl Account {
 }
 
 impl<'a> Clerk<'a, '_> {
-    fn settle(&mut self, entity: Entity, fate: Fate<'a>, condition: Condition) -> Entity {
-        match fate {
-            Fate::Shown(step, gist) => self.confirm(entity, step, *gist),
+    fn settle(&mut self, entity: Entity, fate: Fate<'a>, condition: Condition) -> Result<Entity> {
+        Ok(match fate {
+            Fate::Shown(step, gist) => self.confirm(entity, step, *gist)?,
             Fate::Lost(step, reason) if entity.is_listed() && condition == Condition::Finished => {
-                self.report(ChangeKind::Gone, &entity, step, &entity.gist.fields).reason =
-                    Some(reason);
+                self.report(ChangeKind::Gone, &entity, step, Map::new(), Some(reason));
                 Entity { standing: Standing::Gone, visit: self.visit.number, ..entity }
             }
             _ => entity,
-        }
+        })
     }
 
     /// The entity's page still shows it. Whether we list it is for the model or a person to say.
-    fn confirm(&mut self, old: Entity, step: &'a Step, gist: Gist) -> Entity {
+    fn confirm(&mut self, old: Entity, step: &'a Step, gist: Gist) -> Result<Entity> {
         let has_new_judge = old.visit < self.visit.judged_since || old.is_by_label;
         if step.verdict.is_none() {
             let is_overruled = step.label.is_some() || step.detected.is_some();
             if !old.is_listed() {
-                return old;
+                return Ok(old);
             } else if is_overruled || has_new_judge {
                 self.account.health.rejudged += 1;
                 let (standing, visit) = (Standing::Dropped, self.visit.number);
-                return Entity { standing, visit, is_by_label: is_overruled, ..old };
+                return Ok(Entity { standing, visit, is_by_label: is_overruled, ..old });
             }
         }
         let mut new = Entity { first_seen: old.first_seen, ..self.entity(old.id, step, gist) };
         new.probability = step.verdict.as_ref().map_or(old.probability, |v| v.probability);
         match old.standing {
-            Standing::Listed if new.gist.fields.changed(&old.gist.fields).is_empty() => {}
-            Standing::Listed => _ = self.report(ChangeKind::Changed, &new, step, &old.gist.fields),
+            Standing::Listed => {
+                let changed =
+                    self.answers.changed(step, [&old.gist, &new.gist], &self.account.past)?;
+                if !changed.is_empty() {
+                    let fields = pairs(
+                        changed.iter().map(String::as_str),
+                        &old.gist.fields,
+                        &new.gist.fields,
+                    );
+                    self.report(ChangeKind::Changed, &new, step, fields, None);
+                }
+            }
             Standing::Dropped if has_new_judge || step.label.is_some() => {
                 self.account.health.rejudged += 1;
             }
-            _ => _ = self.report(ChangeKind::New, &new, step, &Fields::default()),
+            _ => self.report_new(&new, step),
         }
-        new
+        Ok(new)
     }
 
     fn admit(&mut self, step: &'a Step, gist: Gist, ids: &mut FxHashSet<String>) -> Result<()> {
@@ -122,7 +134,7 @@ impl<'a> Clerk<'a, '_> {
         if is_rejudged {
             self.account.health.rejudged += 1;
         } else {
-            self.report(ChangeKind::New, &entity, step, &Fields::default());
+            self.report_new(&entity, step);
         }
         self.account.past.entities.push(entity);
         Ok(())
@@ -151,30 +163,43 @@ impl<'a> Clerk<'a, '_> {
         }
     }
 
+    fn report_new(&mut self, entity: &Entity, step: &Step) {
+        // Only a refresh writes its changes, and they take kilobytes for each entity.
+        if self.visit.is_refresh {
+            let (none, own) = (Fields::default(), &entity.gist.fields);
+            self.report(
+                ChangeKind::New,
+                entity,
+                step,
+                pairs(own.changed(&none).into_iter(), &none, own),
+                None,
+            );
+        } else {
+            self.account.health.new += 1;
+        }
+    }
+
     fn report(
         &mut self,
         kind: ChangeKind,
         entity: &Entity,
         step: &Step,
-        older: &Fields,
-    ) -> &mut Change {
-        // Only a refresh writes its changes, and their fields take kilobytes for each entity.
-        let changed =
-            if self.visit.is_refresh { entity.gist.fields.changed(older) } else { Vec::new() };
-        let pairs = older.values().into_iter().zip(entity.gist.fields.values());
-        let fields = pairs
-            .filter(|((name, _), _)| changed.contains(name))
-            .map(|((name, old), (_, new))| (name.to_owned(), json!({ "old": old, "new": new })));
-        self.account.changes.push_mut(Change {
+        fields: Map<String, Value>,
+        reason: Option<&'static str>,
+    ) {
+        let Fields { title, price, currency, .. } = &entity.gist.fields;
+        self.account.changes.push(Change {
             kind,
             site: self.account.health.site.clone(),
             id: entity.id.clone(),
             url: entity.url.clone(),
-            title: entity.gist.fields.title.clone(),
+            title: title.clone(),
+            price: *price,
+            currency: currency.clone(),
             at: step.at,
-            fields: fields.collect(),
-            reason: None,
-        })
+            fields,
+            reason,
+        });
     }
 
     fn remember_pages(&mut self) -> Result<()> {
@@ -206,4 +231,15 @@ impl<'a> Clerk<'a, '_> {
         }
         Ok(())
     }
+}
+
+/// By name, `old` and `new`.
+fn pairs<'a>(
+    names: impl Iterator<Item = &'a str>,
+    old: &Fields,
+    new: &Fields,
+) -> Map<String, Value> {
+    names
+        .map(|name| (name.to_owned(), json!({ "old": old.value(name), "new": new.value(name) })))
+        .collect()
 }

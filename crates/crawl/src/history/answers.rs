@@ -6,7 +6,8 @@ use garimpo_page::Page;
 use rustc_hash::FxHashMap;
 use url::Url;
 
-use crate::memory::Gist;
+use super::site_reader::SiteReader;
+use crate::memory::{Gist, Past};
 use crate::reading::LEAST_FOR_GIST;
 use crate::request::MAX_REDIRECTS;
 use crate::step::Step;
@@ -34,12 +35,22 @@ pub struct Answers<'a> {
     groups: FxHashMap<&'a str, Vec<&'a Step>>,
     /// A page that was read, and the later request for it that tested whether the site was still up.
     control: Option<(&'a Step, &'a Step)>,
+    pub reader: SiteReader,
 }
 
 impl<'a> Answers<'a> {
     pub fn new(store: &'a Store, site: &'a str, steps: &'a [Step]) -> Self {
         let (pages, by_url, by_id, groups) = Default::default();
-        let mut answers = Self { store, site, pages, by_url, by_id, groups, control: None };
+        let mut answers = Self {
+            store,
+            site,
+            pages,
+            by_url,
+            by_id,
+            groups,
+            control: None,
+            reader: SiteReader::default(),
+        };
         steps.iter().for_each(|step| answers.add(step));
         answers
     }
@@ -94,7 +105,12 @@ impl<'a> Answers<'a> {
     }
 
     pub fn gist(&self, step: &Step) -> Result<Gist> {
-        self.store.gist(step)
+        self.reader.gist(self.store, step)
+    }
+
+    /// The columns that the site has changed, from an entity's old gist to the one that `step` gives.
+    pub fn changed(&self, step: &Step, gists: [&Gist; 2], past: &Past) -> Result<Vec<String>> {
+        self.reader.changed(self.store, step, gists, past)
     }
 
     /// The same from visit to visit while a page offers the same thing, or scores next to nothing.
@@ -102,7 +118,7 @@ impl<'a> Answers<'a> {
         if step.probability < Some(LEAST_FOR_GIST) {
             return Ok(0);
         }
-        let fields = self.gist(step)?.fields;
+        let fields = self.store.gist(step)?.fields;
         let stamp = StableHash::default()
             .optional(fields.title.as_deref(), StableHash::text)
             .optional(fields.price.map(f64::to_bits), StableHash::number)

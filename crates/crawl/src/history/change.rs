@@ -27,6 +27,8 @@ pub struct Change {
     pub id: String,
     pub url: Url,
     pub title: Option<String>,
+    pub price: Option<f64>,
+    pub currency: Option<String>,
     pub at: Time,
     /// By name, `old` and `new`.
     pub fields: Map<String, Value>,

@@ -1,7 +1,9 @@
 //! Whether a site is up, whether its visit can be believed, and what `--check` holds against it.
 
+use std::collections::BTreeMap;
+
 use garimpo_base::{Result, named_enum};
-use garimpo_fields::Fields;
+use garimpo_fields::{Fields, gaps};
 
 use super::answers::Answers;
 use super::matching::{Fate, Matching};
@@ -32,13 +34,14 @@ named_enum! {
 #[derive(Default)]
 pub struct Evidence {
     listed: usize,
-    filled: Filled,
+    filled: BTreeMap<String, usize>,
     shown: usize,
     unasked: usize,
     found: usize,
     /// The site still links to pages that it had, as a parking page does not.
     is_itself: bool,
     was_emptied: bool,
+    teaching: u64,
     failed_control: bool,
 }
 
@@ -66,6 +69,10 @@ pub struct Health {
     pub last_seen: Option<Time>,
     /// Among `entities`.
     pub filled: Filled,
+    /// The columns that such sites fill and most of these entities lack, with how many lack each.
+    pub gaps: Vec<(&'static str, usize)>,
+    /// A message for each typed value that could not be learned.
+    pub untaught: Vec<String>,
 }
 
 impl Evidence {
@@ -76,12 +83,13 @@ impl Evidence {
         };
         Ok(Self {
             listed: listed().count(),
-            filled: filled(listed().map(|(entity, _)| entity)),
+            filled: by_column(listed().map(|(entity, _)| entity), past.teaching),
             shown: listed().filter(|(_, fate)| matches!(fate, Fate::Shown(..))).count(),
             unasked: listed().filter(|(_, fate)| matches!(fate, Fate::Unasked)).count(),
             found: matching.found.len(),
             is_itself: answers.pages.iter().any(is_as_before),
             was_emptied: past.was_emptied,
+            teaching: past.teaching,
             failed_control: answers.failed_control()?,
         })
     }
@@ -141,6 +149,8 @@ impl Health {
             bytes: steps.iter().map(|step| step.bytes).sum(),
             last_seen: None,
             filled: Filled::default(),
+            gaps: Vec::new(),
+            untaught: Vec::new(),
         }
     }
 
@@ -155,8 +165,9 @@ impl Health {
         let seen = || listed().filter(|entity| entity.visit == visit.number);
         let count = |kind| changes.iter().filter(|change| change.kind == kind).count();
         (self.entities, self.filled) = (listed().count(), filled(listed()));
-        [self.new, self.changed, self.gone] =
-            [ChangeKind::New, ChangeKind::Changed, ChangeKind::Gone].map(count);
+        self.new += count(ChangeKind::New);
+        [self.changed, self.gone] = [ChangeKind::Changed, ChangeKind::Gone].map(count);
+        self.gaps = gaps(listed().map(|entity| &entity.gist.fields));
         self.unconfirmed = self.entities - seen().count();
         self.last_seen = entities.iter().map(|entity| entity.last_seen).max();
         // What a limit kept us from asking for is not held against the site.
@@ -166,7 +177,12 @@ impl Health {
             (2 * now <= before && now + LEAST_FALL <= before)
                 .then(|| format!("entities fell from {before} to {now}"))
         };
-        let emptier = || emptier((before, evidence.filled), (seen().count(), filled(seen())));
+        let emptier = || {
+            emptier(
+                (before, &evidence.filled),
+                (seen().count(), &by_column(seen(), evidence.teaching)),
+            )
+        };
         let none = || {
             (self.entities == 0 && self.stopped == Stop::Exhausted)
                 .then(|| "it gave no entity".to_owned())
@@ -191,20 +207,46 @@ fn obstacle(summary: &SiteSummary) -> Option<String> {
 fn filled<'a>(entities: impl Iterator<Item = &'a Entity>) -> Filled {
     let mut counts = Filled::default();
     for entity in entities {
-        for (count, (_, value)) in counts.iter_mut().zip(entity.gist.fields.values()) {
-            *count += usize::from(!value.is_null());
+        for (count, name) in counts.iter_mut().zip(Fields::NAMES) {
+            *count += usize::from(entity.gist.fields.sources.contains_key(name));
         }
     }
     counts
 }
 
-/// Names the fields that half the entities or more had, and whose share has fallen sharply.
-fn emptier((before, had): (usize, Filled), (now, have): (usize, Filled)) -> Option<String> {
-    let fall = |(at, name): (usize, &&str)| {
-        let (old, new) = (had[at] as f64 / before as f64, have[at] as f64 / now as f64);
+/// How many have each of [`Fields::NAMES`], and each column that this teaching has given.
+fn by_column<'a>(
+    entities: impl Iterator<Item = &'a Entity> + Clone,
+    teaching: u64,
+) -> BTreeMap<String, usize> {
+    let mut counts = BTreeMap::from_iter(
+        Fields::NAMES.map(str::to_owned).into_iter().zip(filled(entities.clone())),
+    );
+    for name in entities
+        .filter(|entity| entity.gist.teaching == teaching)
+        .flat_map(|entity| entity.gist.fields.custom.keys())
+    {
+        *counts.entry(name.clone()).or_default() += 1;
+    }
+    counts
+}
+
+type Counts<'a> = (usize, &'a BTreeMap<String, usize>);
+
+/// Names the columns that half the entities or more had, and whose share has fallen sharply.
+fn emptier((before, had): Counts, (now, have): Counts) -> Option<String> {
+    let fall = |name: &str| {
+        let (old, new) =
+            (had[name] as f64 / before as f64, *have.get(name).unwrap_or(&0) as f64 / now as f64);
         (old >= 0.5 && 2.0 * new <= old && (old - new) * now as f64 >= LEAST_FALL as f64)
             .then(|| format!("{name} from {:.0}% to {:.0}%", 100.0 * old, 100.0 * new))
     };
-    let falls = Vec::from_iter(Fields::NAMES.iter().enumerate().filter_map(fall));
-    (!falls.is_empty()).then(|| format!("filled fields fell: {}", falls.join(", ")))
+    let taught = had.keys().map(String::as_str).filter(|name| !Fields::NAMES.contains(name));
+    let falls = Vec::from_iter(Fields::NAMES.into_iter().chain(taught).filter_map(fall));
+    (!falls.is_empty()).then(|| {
+        format!(
+            "filled fields fell: {}; if the site's design has changed, teach them with --examples",
+            falls.join(", ")
+        )
+    })
 }

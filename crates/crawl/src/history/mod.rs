@@ -9,6 +9,7 @@ mod answers;
 mod change;
 mod health;
 mod matching;
+mod site_reader;
 mod visits;
 
 pub use account::Account;

@@ -1,6 +1,6 @@
 //! What a page says of its entity: enough to tell, a week later, whether it still says it.
 
-use garimpo_fields::Fields;
+use garimpo_fields::{Ballot, Fields, Parts, READER_VERSION, Reading};
 use garimpo_page::{Layout, Page};
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,14 @@ pub struct Gist {
     pub fields: Fields,
     /// Of the page's own text, without its frame and its previews of other pages.
     words: Sample,
+    #[serde(default)]
+    pub ballot: Ballot,
+    /// The version of the field reader that made it.
+    #[serde(default)]
+    pub reader: u64,
+    /// Of the rows that its site was taught; 0 for none.
+    #[serde(default)]
+    pub teaching: u64,
 }
 
 /// By what an entity is recognised at a URL that nothing ties to its old one.
@@ -30,7 +38,14 @@ impl Gist {
     pub fn of(page: &Page, layout: &Layout) -> Self {
         let own = page.worded_runs().filter(|run| layout.is_own(run.element));
         let words = Sample::of_words(own.flat_map(|run| run.words));
-        Self { fields: Fields::of(page, layout), words }
+        let reading = Reading::of(page, layout, Parts::All);
+        Self {
+            ballot: Ballot::of(&reading),
+            fields: reading.fields,
+            words,
+            reader: READER_VERSION,
+            teaching: 0,
+        }
     }
 
     /// Whether the page that showed `older` no longer shows an entity. The detector's word is never

@@ -1,8 +1,9 @@
 //! All that is kept of a site from one visit to the next, besides bodies to revalidate.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use garimpo_fields::Lessons;
 use serde::{Deserialize, Serialize};
 use time::OffsetDateTime;
 use url::Url;
@@ -73,6 +74,11 @@ pub struct Past {
     pub pages: BTreeMap<String, Read>,
     /// At the last visit the site was up, but none of its entities was.
     pub was_emptied: bool,
+    /// What example rows have taught, and the digest of those rows.
+    pub lessons: Lessons,
+    pub teaching: u64,
+    /// Each column that has ever been taught.
+    pub taught_columns: BTreeSet<String>,
 }
 
 #[cfg(test)]

@@ -4,12 +4,14 @@ use std::sync::atomic::Ordering;
 
 use garimpo_base::Result;
 use garimpo_fetch::Validators;
+use garimpo_fields::READER_VERSION;
 use garimpo_page::Layout;
 use rusqlite::{OptionalExtension, params};
 use serde_json::{Map, Value};
 
 use super::{Store, failed, json_at, to_json};
 use crate::memory::{Gist, Past};
+use crate::plan::Taught;
 use crate::request::Request;
 use crate::step::Step;
 
@@ -48,16 +50,27 @@ impl Store {
             .map_err(|error| failed(&self.folder, error))
     }
 
-    /// It is stored only for pages that looked like entities; any other is read again.
-    pub fn gist(&self, step: &Step) -> Result<Gist> {
+    /// It is stored only for pages that looked like entities, and as the reader of that day made it.
+    pub fn stored_gist(&self, step: &Step) -> Result<Option<Gist>> {
         let sql = "SELECT gist FROM steps WHERE id = ? AND gist IS NOT NULL";
-        let stored = self.with(|db| {
+        self.with(|db| {
             db.prepare_cached(sql)?.query_row([step.id], |row| json_at(row, 0)).optional()
-        })?;
-        if let Some(gist) = stored {
+        })
+    }
+
+    /// As today's reader makes it of the page alone.
+    pub fn gist(&self, step: &Step) -> Result<Gist> {
+        if let Some(gist) = self.stored_gist(step)?.filter(|gist| gist.reader == READER_VERSION) {
             return Ok(gist);
         }
         Ok(self.page(step)?.map(|page| Gist::of(&page, &Layout::of(&page))).unwrap_or_default())
+    }
+
+    /// The rows that a site has been taught, or that all have.
+    pub fn taught(&self, site: Option<&str>) -> Result<Vec<Taught>> {
+        let sql = "SELECT row.value FROM settings, json_each(settings.value) AS row
+                   WHERE name = 'taught' AND coalesce(row.value ->> 'site' = ?, true)";
+        self.with(|db| db.prepare_cached(sql)?.query_map([site], |row| json_at(row, 0))?.collect())
     }
 
     /// The response that an earlier visit had for this request, if the server can vouch for it.

@@ -72,7 +72,7 @@ impl Copies {
 
 #[cfg(test)]
 mod tests {
-    use garimpo_fields::Fields;
+    use garimpo_fields::{Parts, Reading};
     use garimpo_page::{Layout, Page};
     use url::Url;
 
@@ -92,7 +92,12 @@ mod tests {
             let page = Page::parse(html.as_bytes(), Some(&url)).unwrap();
             let layout = Layout::of(&page);
             copies.add(
-                &Identity::of(&page, &layout, &[], Some(&Fields::of(&page, &layout))),
+                &Identity::of(
+                    &page,
+                    &layout,
+                    &[],
+                    Some(&Reading::of(&page, &layout, Parts::All).fields),
+                ),
                 &BUNDLED.same_entity,
             )
         });

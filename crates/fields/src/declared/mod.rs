@@ -1,40 +1,68 @@
-//! Fields from what a page declares to machines.
+//! What a page declares to machines about its own entity.
 
 mod microdata;
-mod open_graph;
-mod schema;
 mod subject;
-mod values;
+pub mod values;
 
-use super::text::Content;
-use super::{Fields, Source};
-use subject::Subject;
+use garimpo_page::Page;
+use serde_json::Value;
 
-/// The things that a page declares about its own entity, by syntax.
-pub struct Declarations<'a> {
-    content: &'a Content<'a>,
-    schemas: [(Source, Subject); 2],
+pub use subject::is_thing;
+
+use crate::Source;
+use crate::cells::Cells;
+
+#[derive(Default)]
+pub struct Declared<'a> {
+    /// The schema.org nodes that describe the entity, outermost first, without their parts.
+    nodes: Vec<(Source, Value)>,
+    /// None where `meta` tags are left out too.
+    page: Option<&'a Page>,
 }
 
-impl<'a> Declarations<'a> {
-    pub fn of(content: &'a Content<'a>) -> Self {
-        let schemas = [
-            (Source::JsonLd, Subject::among(content.page.json_ld(), content)),
-            (Source::Microdata, Subject::among(microdata::read(content).iter(), content)),
-        ];
-        Self { content, schemas }
+impl<'a> Declared<'a> {
+    pub fn of(cells: &Cells<'a>) -> Self {
+        let in_json = subject::among(cells.page.json_ld(), cells)
+            .into_iter()
+            .map(|node| (Source::JsonLd, node));
+        let in_markup = subject::among(microdata::read(cells).iter(), cells)
+            .into_iter()
+            .map(|node| (Source::Microdata, node));
+        Self { nodes: in_json.chain(in_markup).collect(), page: Some(cells.page) }
     }
 
     pub fn is_property(&self) -> bool {
-        self.schemas.iter().any(|(_, subject)| subject.is_property())
+        self.nodes.iter().any(|(_, node)| subject::is_property(node))
     }
 
-    /// What each syntax gives, the most trusted first.
-    pub fn read(&self, is_property: bool) -> Vec<(Source, Fields)> {
-        let schemas = self.schemas.iter();
-        schemas
-            .map(|(source, subject)| (*source, schema::read(subject, self.content, is_property)))
-            .chain([(Source::OpenGraph, open_graph::read(self.content, is_property))])
-            .collect()
+    pub fn nodes(&self) -> impl Iterator<Item = (Source, &Value)> + Clone {
+        self.nodes.iter().map(|(source, node)| (*source, node))
+    }
+
+    /// The values of these properties, by property and then by node.
+    pub fn all(
+        &self,
+        names: &'static [&'static str],
+    ) -> impl Iterator<Item = (Source, &'static str, &Value)> {
+        names.iter().flat_map(|&name| {
+            self.nodes().flat_map(move |(source, node)| {
+                values::all(node, name).map(move |value| (source, name, value))
+            })
+        })
+    }
+
+    /// The same as text.
+    pub fn texts(
+        &self,
+        names: &'static [&'static str],
+    ) -> impl Iterator<Item = (Source, &'static str, String)> {
+        self.all(names)
+            .filter_map(|(source, name, value)| Some((source, name, values::text_of(value)?)))
+    }
+
+    /// The contents of the `meta` tags with these names.
+    pub fn meta(&self, names: &'static [&'static str]) -> impl Iterator<Item = &'a str> + use<'a> {
+        let page = self.page;
+        names.iter().flat_map(move |name| page.into_iter().flat_map(|page| page.meta(name)))
     }
 }

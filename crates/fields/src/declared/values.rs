@@ -1,15 +1,17 @@
 //! Declared values, as sites really write them.
 
-use garimpo_page::Page;
+use garimpo_page::{Page, Syntax};
 use serde_json::Value;
 
-use crate::Availability;
-use crate::text::{self, Content};
-use garimpo_page::text::plain;
+use garimpo_page::text::{numbers, plain, prices};
 
 /// The values of a property, whose name may be in any case and have a prefix.
 pub fn all<'a>(node: &'a Value, name: &'a str) -> impl Iterator<Item = &'a Value> {
-    let is_named = move |key: &str| last_part(key).eq_ignore_ascii_case(name);
+    let is_named = move |key: &str| {
+        let start = key.len().wrapping_sub(name.len());
+        key.get(start..).is_some_and(|end| end.eq_ignore_ascii_case(name))
+            && (start == 0 || key[..start].ends_with(['/', ':', '#']))
+    };
     let entries = node.as_object().into_iter().flatten();
     entries.filter(move |(key, _)| is_named(key)).flat_map(|(_, value)| each(value))
 }
@@ -42,10 +44,10 @@ pub fn text_of(value: &Value) -> Option<String> {
 
 /// Text without the markup that templates leave in it; `None` if it only says that there is none.
 pub fn cleaned(text: &str) -> Option<String> {
-    let has_markup = text.contains('&') && text.contains(';') || text.contains("</");
-    let parsed = has_markup.then(|| {
-        Page::parse_as(text.as_bytes(), encoding_rs::UTF_8, garimpo_page::Syntax::Html, None).ok()
-    });
+    let has_markup =
+        text.contains('&') && text.contains(';') || text.contains("</") || text.contains("<br");
+    let parsed = has_markup
+        .then(|| Page::parse_as(text.as_bytes(), encoding_rs::UTF_8, Syntax::Html, None).ok());
     let text = parsed.as_ref().and_then(Option::as_ref).map_or(text, |page| &page.text);
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     let text = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
@@ -63,41 +65,7 @@ pub fn number(value: &Value) -> Option<f64> {
 pub fn number_in(text: &str) -> Option<f64> {
     let text = plain(text);
     let exponent = || text.parse().ok().filter(|n: &f64| text.contains('e') && n.is_finite());
-    let sum = || crate::text::sums(&text).first().map(|sum| sum.value);
-    let number =
-        exponent().or_else(sum).or_else(|| Some(garimpo_page::text::numbers(&text).next()?.0))?;
+    let sum = || prices(&text).next().map(|sum| sum.value);
+    let number = exponent().or_else(sum).or_else(|| Some(numbers(&text).next()?.0))?;
     (number > 0.0 && !text.starts_with('-')).then_some(number)
-}
-
-/// The ISO code of `brl`, `R$` or `R$ 900`.
-pub fn currency(written: &str, content: &Content) -> Option<String> {
-    if written.len() == 3 && written.bytes().all(|byte| byte.is_ascii_alphabetic()) {
-        return Some(written.to_ascii_uppercase());
-    }
-    let written = plain(written);
-    let sign = crate::text::sums(&written).first().and_then(|sum| sum.sign());
-    text::currency(content, sign.or_else(|| Some(garimpo_page::text::leading_sign(&written)?.0))?)
-}
-
-pub fn availability(term: &str, is_property: bool) -> Option<Availability> {
-    Some(match &*last_part(term).to_ascii_lowercase().replace([' ', '_', '-'], "") {
-        "instock"
-        | "instoreonly"
-        | "onlineonly"
-        | "limitedavailability"
-        | "madetoorder"
-        | "availablefororder" => Availability::InStock,
-        "soldout" | "sold" if is_property => Availability::Sold,
-        "soldout" | "outofstock" | "oos" | "backorder" => Availability::OutOfStock,
-        "preorder" | "presale" => Availability::PreOrder,
-        "reserved" => Availability::Reserved,
-        "discontinued" => Availability::Withdrawn,
-        _ => return None,
-    })
-}
-
-pub fn picture(written: &str, page: &Page) -> Option<String> {
-    let url = page.resolve(written.trim()).filter(|_| !written.trim().is_empty())?;
-    let is_page = Some(&url) == page.url.as_ref() || url.path() == "/" && url.query().is_none();
-    (!is_page && !text::is_decoration(&url)).then(|| url.into())
 }

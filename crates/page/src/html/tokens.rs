@@ -1,9 +1,8 @@
 //! Takes the tokenizer's pieces straight into the tree's buffers, with no token allocated.
 
-use garimpo_base::hash::hash;
 use html5gum::{Emitter, Error, State};
 
-use super::tree::{Attribute, Token, Tree};
+use super::tree::{Attribute, Token, Tree, name_hash};
 use super::{Refusal, Syntax, Tag};
 
 pub struct Tokens<'a> {
@@ -77,7 +76,7 @@ impl Emitter for Tokens<'_> {
     fn emit_current_tag(&mut self) -> Option<State> {
         self.flush();
         self.content = Content::Shown;
-        let (tag, name) = (Tag::of(&self.name), hash(&*self.name) as u32);
+        let (tag, name) = (Tag::of(&self.name), name_hash(&self.name));
         if self.is_end {
             self.tree.attributes.truncate(self.first_attribute);
             self.tree.end_tag(tag, name);

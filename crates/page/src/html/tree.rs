@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use garimpo_base::hash::hash;
+use garimpo_base::hash::StableHash;
 
 use super::formatting::Active;
 use super::{MAX_NODES, Syntax, Tag};
@@ -122,7 +122,10 @@ impl Tree {
         Element {
             tag: token.tag,
             name: token.name,
-            kind: hash((token.name, &first[..first.len() - digits])),
+            kind: StableHash::default()
+                .number(token.name.into())
+                .bytes(&first[..first.len() - digits])
+                .value(),
             is_foreign,
             class,
             attributes: token.attributes.clone(),
@@ -255,8 +258,13 @@ impl Tree {
 
 impl Token {
     pub fn implied(tag: Tag) -> Self {
-        Self { tag, name: hash(tag.name().as_bytes()) as u32, attributes: 0..0 }
+        Self { tag, name: name_hash(tag.name().as_bytes()), attributes: 0..0 }
     }
+}
+
+#[inline]
+pub fn name_hash(name: &[u8]) -> u32 {
+    StableHash::default().bytes(name).value() as u32
 }
 
 static MAY_START_GAP: [bool; 256] = {

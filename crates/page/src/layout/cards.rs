@@ -127,10 +127,10 @@ impl<'a> Holdings<'a> {
         let mut small = small.filter(|&up| up > 0);
         small.any(|up| {
             let is_near = |at: usize| page.elements[at].text.start < start + MAX_BLURB_BYTES / 2;
-            let is_linked = |at: usize| self[at].is_in_link && self[at].image && is_near(at);
+            let picture = (up..page.elements[up].end).find(|&at| page.elements[at].tag == Tag::Img);
             self[up].is_in_series
                 || matches!(self[up].previews, Previews::One(_))
-                    && (up..page.elements[up].end).any(is_linked)
+                    && picture.is_some_and(|at| self[at].is_in_link && is_near(at))
         })
     }
 }

@@ -24,12 +24,15 @@ pub fn find(page: &Page, holdings: &Holdings, named: &[Named]) -> Option<usize> 
     let title = plain(&page.title[..page.title.floor_char_boundary(4 * MAX_BYTES)]);
     let (words, parts) = (Vec::from_iter(tokens(&title).take(MAX_WORDS)), title_parts(&title));
     let name = longest_part(&title);
+    let site = page.meta("og:site_name").next().map(plain);
     let is_link = |at: usize| holdings[at].is_in_link || holdings[at].first_link.is_some();
     // The site's name comes last, except in the style `Site :: Page`.
     let is_generic = |text: &str| {
         let ends_title =
             title.ends_with(text) && !title.starts_with(text) && !title.contains(" :: ");
-        text != name && ends_title || GENERIC_HEADING.are_all_of(text)
+        text != name && ends_title
+            || site.as_deref() == Some(text)
+            || GENERIC_HEADING.are_all_of(text)
     };
     let headings = Vec::from_iter(page.elements.iter().enumerate().filter_map(|(at, element)| {
         let level = element.tag.heading_level().filter(|level| *level <= 4)?;
@@ -45,6 +48,13 @@ pub fn find(page: &Page, holdings: &Holdings, named: &[Named]) -> Option<usize> 
             (*level == 1 && count >= 4.0 && shared > 0.0, 0.15),
             (*level <= 2 && count >= 2.0 && parts.contains(&&**text), 0.25),
             (is_link(*at), -0.55),
+            (page.lineage(*at).take(3).any(|up| up > 0 && page.class(up).contains("logo")), -1.5),
+            (
+                page.lineage(*at).take(6).any(|up| {
+                    named[up].is_hidden && page.elements[up].text.len() * 2 < page.text.len()
+                }),
+                -0.3,
+            ),
             (*level >= 3 && holdings[*at].is_in_link, -0.5),
         ];
         let likeness = shared / count.max(1.0) * shared.min(4.0) / 4.0;

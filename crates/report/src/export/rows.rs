@@ -1,4 +1,4 @@
-//! The table's columns, and its rows from `entities.jsonl`.
+//! The table's rows from `entities.jsonl`.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
@@ -6,23 +6,15 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use garimpo_base::{Error, Result};
-use garimpo_fields::Fields;
 use garimpo_page::text;
 use rusqlite::Connection;
 use serde_json::{Map, Value};
 use time::format_description::well_known::Rfc3339;
 use time::{OffsetDateTime, UtcOffset};
 
-const MAX_LINE_BYTES: u64 = 16 << 20;
+use super::columns::{Column, Kind};
 
-#[derive(Clone, Copy)]
-pub enum Kind {
-    Text,
-    Real,
-    Integer,
-    Time,
-    Json,
-}
+const MAX_LINE_BYTES: u64 = 16 << 20;
 
 pub enum Cell {
     Empty,
@@ -33,23 +25,8 @@ pub enum Cell {
     Time(OffsetDateTime),
 }
 
-/// A cell for each of the [`columns`].
+/// A cell for each column.
 pub type Row = Vec<Cell>;
-
-/// Each column's name, which is its key in `entities.jsonl`. The first is `id`.
-pub fn columns() -> impl Iterator<Item = (&'static str, Kind)> {
-    let names = ["id", "url", "site", "probability"].into_iter().chain(Fields::NAMES);
-    names.chain(["sources", "first_seen", "last_seen"]).map(|name| {
-        let kind = match name {
-            "probability" | "price" | "area" => Kind::Real,
-            "bedrooms" => Kind::Integer,
-            "first_seen" | "last_seen" => Kind::Time,
-            "sources" => Kind::Json,
-            _ => Kind::Text,
-        };
-        (name, kind)
-    })
-}
 
 impl Cell {
     fn of(value: Option<Value>, kind: Kind) -> Result<Self, String> {
@@ -96,7 +73,7 @@ impl Cell {
 /// The rows of a file, read as they are asked for.
 pub type Rows<'a> = &'a mut dyn Iterator<Item = Result<Row>>;
 
-pub fn read(path: &Path) -> Result<impl Iterator<Item = Result<Row>>> {
+pub fn read(path: &Path, columns: &[Column]) -> Result<impl Iterator<Item = Result<Row>>> {
     let failed = |error| {
         Error::in_file(path, format!("cannot be checked ({error}); free some temporary space"))
     };
@@ -105,14 +82,27 @@ pub fn read(path: &Path) -> Result<impl Iterator<Item = Result<Row>>> {
     seen.execute_batch("CREATE TABLE ids (id PRIMARY KEY, line) WITHOUT ROWID; BEGIN")
         .map_err(failed)?;
     Ok(objects(path)?.map(move |object| {
-        let (line, mut object) = object?;
+        let (line, object) = object?;
         let refused = |problem: String| Error::at_line(path, line, problem);
-        let cells = columns().map(|(name, kind)| {
-            Cell::of(object.swap_remove(name), kind)
+        let cells = columns.iter().map(|Column { name, kind, is_taught }| {
+            let taught = || {
+                object
+                    .get("custom")?
+                    .as_object()?
+                    .iter()
+                    .find(|(key, _)| key.eq_ignore_ascii_case(name))
+                    .map(|(_, value)| value)
+            };
+            let value = if *is_taught { taught() } else { object.get(name) };
+            Cell::of(value.cloned(), *kind)
                 .map_err(|problem| refused(format!("`{name}` {problem}")))
         });
         let row = cells.collect::<Result<Row>>()?;
-        let Some(id) = row[0].text().filter(|id| !id.is_empty()) else {
+        let Some(id) = Cell::of(object.get("id").cloned(), Kind::Text)
+            .ok()
+            .and_then(|id| id.text())
+            .filter(|id| !id.is_empty())
+        else {
             return Err(refused(
                 "has no `id`; give the entities.jsonl that `toolkit crawl` wrote".to_owned(),
             ));
@@ -131,25 +121,20 @@ pub fn read(path: &Path) -> Result<impl Iterator<Item = Result<Row>>> {
     }))
 }
 
-/// The entities that any refresh has reported as gone, from the crawl's folder of changes.
-pub fn gone_ids(folder: &Path) -> Result<Vec<String>> {
-    let mut ids = Vec::new();
-    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.path().extension().is_some_and(|extension| extension == "jsonl") {
-            for object in objects(&entry.path())? {
-                let (_, change) = object?;
-                let text = |name| change.get(name).and_then(Value::as_str);
-                ids.extend(
-                    text("id").filter(|_| text("change") == Some("gone")).map(str::to_owned),
-                );
-            }
-        }
-    }
-    Ok(ids)
+/// Each line of each file in a crawl's folder of changes, the oldest first.
+pub fn each_change(folder: &Path, mut take: impl FnMut(&Map<String, Value>)) -> Result<()> {
+    let mut paths = Vec::from_iter(
+        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()),
+    );
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
+    paths.sort();
+    paths.iter().try_for_each(|path| {
+        objects(path)?.try_for_each(|object| object.map(|(_, change)| take(&change)))
+    })
 }
 
 /// Each line's number and object.
-fn objects(path: &Path) -> Result<impl Iterator<Item = Result<(usize, Map<String, Value>)>>> {
+pub fn objects(path: &Path) -> Result<impl Iterator<Item = Result<(usize, Map<String, Value>)>>> {
     let unreadable =
         |error| Error::in_file(path, format!("cannot be read ({error}); check the path"));
     let file = File::open(path).map_err(unreadable)?;

@@ -1,13 +1,16 @@
 //! What the words around a sum of money say it is.
 
-use garimpo_page::text::{Words, bare, word_count};
+use garimpo_page::text::{self, Words, bare, leading_area_unit, numbers, word_count};
+
+use crate::RentPeriod;
+use crate::cells::Cells;
 
 /// No monthly fee is this large, so "Condomínio" before such a sum is a place's name.
 const LARGEST_FEE: f64 = 50_000.0;
 
 pub static PRICE: Words = Words::new(
-    "price, asking, valor, preco, precio, prix, prezzo, preis, prijs, cena, pris, цена, ціна, \
-     стоимость, 価格, investimento, offers over, offers in excess of, oiro",
+    "price, asking, you pay, valor, preco, precio, prix, prezzo, preis, prijs, cena, pris, цена, ціна, \
+     стоимость, 価格, מחיר, السعر, 가격, gia, harga, fiyat, hinta, hind, kaina, pret, τιμη, investimento, offers over, offers in excess of, oiro",
 );
 /// Labels that name the price even after a word for something else.
 pub static ASKED: Words = Words::new(
@@ -29,8 +32,8 @@ static OTHER_SUM: Words = Words::new(
      assess*, avaliacao, last sold, sold for, sold price, shipping, delivery, postage, frete, \
      envio, entrega, versand*, livraison, orders, order, spend, compras, pedido*, acima de, \
      subtotal, total, pacote, cart, basket, carrinho, carrito, save, saving*, economi*, ahorr*, \
-     desconto, discount, cashback, coupon, cupom, credit, gift, reward*, was, old, original, \
-     previous, anterior, antes, antigo, list price, retail, msrp, rrp, uvp, statt, compare at, \
+     desconto, discount, cashback, coupon, cupom, credit, gift, reward*, \
+     invoice, trade-in, per item, each from, grundpreis, lowest price, najnizsza, \
      min, max, minimo, maximo, ate, hasta, up to, under, unit price, m2, sqft, sq ft, sq. ft, \
      square f*, metro quadrado, za metr, warranty, garantia, protection, stellplatz, \
      管理費, 積立, ローン, 賃料等,  想定, 敷金, 礼金, 単価, 支払, 年間",
@@ -44,11 +47,54 @@ pub static OTHER_AFTER: Words = Words::new(
      instant savings, savings",
 );
 static PER: Words = Words::new("per, por, pro, par, el, o, le, al, za, a");
-pub static PERIOD: Words = Words::new(
-    "month, monthly, mo, mth, pcm, pm, p.m, p/m, pw, week, wk, night, mes, mensal, mensual*, \
-     diaria, dia, noite, mois, mese, monat, mtl, maand, mnd, mies*, mc, месяц, 月",
+static PERIODS: [(RentPeriod, Words); 4] = [
+    (
+        RentPeriod::Month,
+        Words::new(
+            "month, monthly, mo, mth, calendar month, pcm, pm, p.m, p/m, mes, mensal, mensual*, mois, mese, monat*, mtl, maand, mnd, mies*, mc, месяц, мес, 月",
+        ),
+    ),
+    (
+        RentPeriod::Week,
+        Words::new(
+            "week, weekly, wk, pw, p/w, p.w, pppw, semana*, semaine, settimana, woche, tydzien, неделю",
+        ),
+    ),
+    (
+        RentPeriod::Day,
+        Words::new(
+            "night, nightly, day, daily, diaria, dia, noite, noche, nuit, jour, notte, nacht, doba, сутки",
+        ),
+    ),
+    (
+        RentPeriod::Year,
+        Words::new(
+            "year, yearly, yr, annum, annual*, pa, p.a, ano, anual, an, anno, jahr, jaar, rok, год",
+        ),
+    ),
+];
+/// Labels of the price that the asking price is set against.
+pub static FORMER: Words = Words::new(
+    "was, old, original, previous*, before, regular, normal, anterior, antes, antigo, list price, retail, msrp, \
+     rrp, srp, uvp, statt, compare at, prix barre, prix conseille, listino, puvodni, bezna, adviesprijs, старая",
 );
-pub static REGULAR: Words = Words::new("regular, normal");
+pub static WITHOUT_TAX: Words = Words::new(
+    "excl, excluding, ex vat, ex. vat, ex tax, ex gst, without vat, before tax, plus vat, + vat, +vat, + iva, +iva, \
+     sin iva, sem iva, s/ iva, senza iva, iva esclusa, ht, hors taxe*, netto, zzgl. mwst, zzgl mwst, exkl, ekskl, \
+     ohne mwst, bez dph, bez vat, bez pdv, bez pvn, brez ddv, fara tva, без ндс, 税抜",
+);
+pub static WITH_TAX: Words = Words::new(
+    "incl, including, inc vat, inc. vat, inc gst, with vat, con iva, com iva, iva incl*, ttc, brutto, inkl, s dph, \
+     z vat, z ddv, cu tva, с ндс, 税込",
+);
+/// A price that not every buyer gets.
+pub static RESTRICTED: Words = Words::new(
+    "member*, club, clube, loyalty, subscri*, socio*, assinante*, mitglied*, adherent*, with card, con tarjeta, \
+     with code, with coupon, wholesale, trade price, atacado, mayorista, used, refurbished",
+);
+/// Where these are written, `$` is as likely to be a peso.
+static SPANISH: Words =
+    Words::new("precio, venta, alquiler, arriendo, banos, recamaras, carrito, descripcion");
 pub static ON_REQUEST: Words = Words::new(
     "sob consulta, a consultar, consulte, consulte-nos, consultar, a combinar, on request, \
      upon request, on application, poa, call for price, contact for price, auf anfrage, \
@@ -59,9 +105,14 @@ pub static PRICE_NAMES: Words =
     Words::new("price*, preco*, valor*, precio*, prix, prezzo, preis, prijs, cena");
 pub static OLD_NAMES: Words = Words::new(
     "old price, price old, oldprice, was price, price was, list price, compare at, compare price, \
-     price compare, saving*, strike*, line through, crossed, original price, price original, previous, \
-     preco de, preco antigo, valor antigo, rrp, msrp, installment*, parcela*, mortgage*",
+     price compare, strike*, line through, crossed, original price, price original, previous, \
+     preco de, preco antigo, valor antigo, rrp, barred, erased, price standard, standard price, full price",
 );
+pub static OTHER_NAMES: Words = Words::new(
+    "saving*, installment*, parcela*, mortgage*, shipping, delivery, unit price, price tax, per unit",
+);
+pub static NOW_NAMES: Words =
+    Words::new("sale*, special, final, current, now, actual, offer price, discounted");
 
 pub fn last_clause(text: &str) -> &str {
     let text = text.trim_end().trim_end_matches(['-', '|', '–', '.']);
@@ -82,10 +133,9 @@ pub fn names_other_sum(label: &str, value: f64, in_heading: bool) -> bool {
     let fee = CONDOMINIUM.last_end(label).filter(|_| value < LARGEST_FEE);
     let Some(end) = OTHER_SUM.last_end(label).max(fee) else { return false };
     // In `70 m² R$ 900` the unit is the area's, not a rate's.
-    let is_area = garimpo_page::text::numbers(label).any(|(_, digits)| {
+    let is_area = numbers(label).any(|(_, digits)| {
         let rest = label[digits.end..].trim_start();
-        garimpo_page::text::leading_area_unit(rest)
-            .is_some_and(|(_, length)| label.len() - rest.len() + length >= end)
+        leading_area_unit(rest).is_some_and(|(_, length)| label.len() - rest.len() + length >= end)
     });
     let is_overruled = ASKED.last_end(label).is_some_and(|asked| asked > end)
         && (word_count(label) > 3 || bare(&label[end..]) == "por");
@@ -100,4 +150,30 @@ pub fn is_instalment_or_extra(before: &str) -> bool {
     count.is_some_and(|count| count.ends_with(|c: char| c.is_ascii_digit()))
         || text.ends_with('+')
         || text == "-" && before == text
+}
+
+/// The period that `text` starts with.
+pub fn period_at(text: &str) -> Option<RentPeriod> {
+    PERIODS.iter().find(|(_, words)| words.leading(text).is_some()).map(|(period, _)| *period)
+}
+
+/// The period that a label names. Two-letter words are too often something else there.
+pub fn period_in(label: &str) -> Option<RentPeriod> {
+    let names = |words: &Words| words.find_all(label).any(|found| found.len() > 2);
+    PERIODS.iter().find(|(_, words)| names(words)).map(|(period, _)| *period)
+}
+
+/// The ISO code that a sign stands for on this page.
+pub fn currency(cells: &Cells, sign: &'static str) -> Option<&'static str> {
+    let own = cells.page.url.as_ref().or(cells.page.declared.canonical.as_ref());
+    let country = own.and_then(|url| url.host_str()?.rsplit('.').next()).unwrap_or("");
+    let is_shared = matches!(sign, "$" | "pesos" | "dollars");
+    text::currency(
+        sign,
+        country,
+        is_shared
+            && *cells.is_spanish.get_or_init(|| {
+                cells.near(200).any(|(_, cell)| cell.words < 20 && SPANISH.are_in(&cell.text))
+            }),
+    )
 }

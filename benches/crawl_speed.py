@@ -1,7 +1,8 @@
-"""Crawls saved sites behind nginx with `toolkit` and with Scrapy, breadth-first, 16 requests in flight.
+"""Crawls saved sites behind nginx with `toolkit` and with its peers, breadth-first, 16 requests in flight.
 
 PEER is a Scrapy script that takes a URL and a number of requests in flight. It is run with this
-Python. Pages are the HTML responses with status 200 in nginx's own log.
+Python. Pages are the HTML responses with status 200 in nginx's own log. Times are of whole
+processes, so start-up weighs on small sites.
 """
 
 import argparse
@@ -9,11 +10,15 @@ import json
 import socket
 import sys
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
-from measure import Command, background, row, run, scratch
+from measure import Command, background, children_cpu_seconds, row, run, scratch
 
 IN_FLIGHT = 16
+OURS, SCRAPY = "toolkit", "Scrapy"
+# nginx has one thread. Busier than this, it may be what a crawler waits for.
+MOST_BUSY = 0.5
 CONFIG = """
 daemon off; master_process off; pid {folder}/nginx.pid; error_log {folder}/error.log;
 events {{}}
@@ -25,14 +30,34 @@ http {{
 """
 
 
+@dataclass(frozen=True)
+class Crawl:
+    pages: int = 0
+    seconds: float = 0
+    cpu_seconds: float = 0
+    server_seconds: float = 0
+
+    def __add__(self, other: "Crawl") -> "Crawl":
+        return Crawl(
+            self.pages + other.pages,
+            self.seconds + other.seconds,
+            self.cpu_seconds + other.cpu_seconds,
+            self.server_seconds + other.server_seconds,
+        )
+
+    @property
+    def rate(self) -> float:
+        return self.pages / self.seconds
+
+
 def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return int(probe.getsockname()[1])
 
 
-def crawl(site: Path, port: int, command: Command) -> tuple[int, float]:
-    """The pages served while the command ran, and its seconds."""
+def crawl(site: Path, port: int, command: Command) -> Crawl:
+    before = children_cpu_seconds()
     with scratch() as folder:
         config = folder / "nginx.conf"
         config.write_text(CONFIG.format(folder=folder, port=port, root=(site / "root").resolve()))
@@ -41,8 +66,44 @@ def crawl(site: Path, port: int, command: Command) -> tuple[int, float]:
                 if nginx.poll() is not None:
                     sys.exit(f"nginx did not start on port {port}")
                 time.sleep(0.01)
-            seconds = run(command).seconds
-        return (folder / "access.log").read_text().count("200 text/html"), seconds
+            cost = run(command)
+        pages = (folder / "access.log").read_text().count("200 text/html")
+    if not pages:
+        sys.exit(f"{command[0]} fetched no page of {site}")
+    return Crawl(pages, cost.seconds, cost.cpu_seconds, children_cpu_seconds() - before - cost.cpu_seconds)
+
+
+def race(site: Path, args: argparse.Namespace) -> dict[str, Crawl]:
+    """Each crawler's median round on one site."""
+    port, about = free_port(), json.loads((site / "site.json").read_text())
+    url = f"http://127.0.0.1:{port}{about['start_path']}"
+    model = "products" if about.get("vertical") == "shop" else "real-estate"
+    # The peers have no guards and read no sitemaps, and all should fetch the same pages.
+    method = ["--strategy", "bfs", "--no-guards", "--no-sitemaps", "--model", model]
+    flags = [*method, "--delay", "0", "--concurrency", str(IN_FLIGHT)]
+    rounds: dict[str, list[Crawl]] = {}
+    # The crawlers take turns, so that a slow moment of the machine falls on all of them.
+    for turn in range(args.rounds):
+        with scratch() as out:
+            commands: dict[str, Command] = {OURS: [args.toolkit, "crawl", url, *flags, "--out", out]}
+            if args.spider:
+                commands["spider"] = [args.spider, url]
+            if args.floor:
+                commands["floor"] = [args.floor, url, IN_FLIGHT]
+            # One round of Scrapy is long enough to be steady.
+            if turn == 0:
+                commands[SCRAPY] = [sys.executable, args.peer, url, IN_FLIGHT]
+            for name, command in commands.items():
+                rounds.setdefault(name, []).append(crawl(site, port, command))
+    return {name: sorted(runs, key=lambda one: one.rate)[(len(runs) - 1) // 2] for name, runs in rounds.items()}
+
+
+def compare(site: str, crawls: dict[str, Crawl]) -> None:
+    for name, one in crawls.items():
+        busy = one.server_seconds / one.seconds
+        server = f"{busy:.0%}" + (" (may be the limit)" if busy > MOST_BUSY else "")
+        cpu = 1000 * one.cpu_seconds / one.pages
+        row(site, name, one.pages, round(one.rate), crawls[OURS].rate / one.rate, cpu, server)
 
 
 def main() -> None:
@@ -50,25 +111,21 @@ def main() -> None:
     parser.add_argument("toolkit", type=Path)
     parser.add_argument("peer", type=Path)
     parser.add_argument("sites", type=Path, nargs="+")
+    parser.add_argument(
+        "--spider", type=Path, help=f"a program on the spider crate: takes a URL, {IN_FLIGHT} in flight"
+    )
+    parser.add_argument("--floor", type=Path, help="crates/fetch/examples/floor.rs, built: only fetches and tokenises")
+    parser.add_argument("--rounds", type=int, default=3, help="runs of all but Scrapy; the median counts (default: 3)")
     args = parser.parse_args()
-    results = []
-    row("site", "our pages", "our pages a second", "Scrapy's pages", "its pages a second", "times")
+    if args.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    totals: dict[str, Crawl] = {}
+    row("site", "crawler", "pages", "pages a second", "our rate over its", "CPU ms a page", "nginx busy")
     for site in args.sites:
-        port, about = free_port(), json.loads((site / "site.json").read_text())
-        url = f"http://127.0.0.1:{port}{about['start_path']}"
-        model = "products" if about.get("vertical") == "shop" else "real-estate"
-        # Scrapy has no guards, and the two should fetch the same pages.
-        flags = ["--strategy", "bfs", "--no-guards", "--model", model, "--delay", "0", "--concurrency", str(IN_FLIGHT)]
-        with scratch() as out:
-            ours = crawl(site, port, [args.toolkit, "crawl", url, *flags, "--out", out])
-        results.append(ours + crawl(site, port, [sys.executable, args.peer, url, IN_FLIGHT]))
-        compare(site.name, *results[-1])
-    compare("all", *(sum(column) for column in zip(*results)))
-
-
-def compare(name: str, pages: float, seconds: float, peer_pages: float, peer_seconds: float) -> None:
-    ours, theirs = pages / seconds, peer_pages / peer_seconds
-    row(name, pages, round(ours), peer_pages, round(theirs), ours / theirs)
+        crawls = race(site, args)
+        compare(site.name, crawls)
+        totals = {name: totals.get(name, Crawl()) + one for name, one in crawls.items()}
+    compare("all", totals)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """What the benchmarks share: whole processes, timed, with their peak memory."""
 
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -33,6 +34,12 @@ def run(command: Command) -> Cost:
             output.seek(0)
             sys.exit(f"{' '.join(words[:3])} failed:\n{output.read()[-2000:].decode(errors='replace')}")
     return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def children_cpu_seconds() -> float:
+    """The CPU time of all commands that have ended, those in the background included."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 @contextmanager

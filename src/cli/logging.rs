@@ -1,11 +1,13 @@
 //! What the process writes to stderr by itself: logs and panics.
 
-use std::io::{self};
-use std::{env, panic};
+use std::{env, fmt, io, panic};
 
-use tracing::Level;
+use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::format::Writer;
+use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::registry::LookupSpan;
 use tracing_subscriber::util::SubscriberInitExt;
 
 use super::terminal;
@@ -13,9 +15,35 @@ use super::terminal;
 /// `RUST_LOG` overrides `verbosity`.
 pub fn start(verbosity: u8) {
     quiet_pdf_panics();
-    let Some(targets) = from_environment().or(from_flags(verbosity)) else { return };
     let lines = tracing_subscriber::fmt::layer().with_writer(io::stderr).log_internal_errors(false);
-    tracing_subscriber::registry().with(lines).with(targets).init();
+    let registry = tracing_subscriber::registry();
+    match from_environment().or(from_flags(verbosity)) {
+        Some(targets) => registry.with(targets).with(lines).init(),
+        None => {
+            let warnings = Targets::new().with_target("garimpo", Level::WARN);
+            registry.with(warnings).with(lines.event_format(Warning)).init();
+        }
+    }
+}
+
+/// As [`terminal::warn`] prints one.
+struct Warning;
+
+impl<S, N> FormatEvent<S, N> for Warning
+where
+    S: Subscriber + for<'a> LookupSpan<'a>,
+    N: for<'a> FormatFields<'a> + 'static,
+{
+    fn format_event(
+        &self,
+        context: &FmtContext<'_, S, N>,
+        mut line: Writer<'_>,
+        event: &Event<'_>,
+    ) -> fmt::Result {
+        write!(line, "warning: ")?;
+        context.format_fields(line.by_ref(), event)?;
+        writeln!(line)
+    }
 }
 
 fn from_environment() -> Option<Targets> {

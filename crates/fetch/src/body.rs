@@ -35,6 +35,8 @@ pub async fn download(
     let headers = headers.map(|(name, value)| header_text(name.as_str(), value.as_bytes()));
     let status = incoming.status().as_u16();
     let mut response = Response { status, headers: headers.collect(), body: Vec::new() };
+    let ends_by_closing =
+        ["content-length", "transfer-encoding"].iter().all(|name| response.header(name).is_none());
     let codings = take_codings(&mut response);
     let kind = response.media_type();
     if matches!(wanted, Wanted::Page | Wanted::Sitemap) && is_media(&kind, incoming.url().path()) {
@@ -56,6 +58,7 @@ pub async fn download(
                 Ok(Some(chunk)) if bytes.is_empty() && may_be_binary && is_binary(&chunk) => break,
                 Ok(Some(chunk)) => bytes.extend_from_slice(&chunk),
                 Ok(None) => break,
+                Err(error) if ends_by_closing && lacks_close_notify(&error) => break,
                 Err(error) => {
                     // A wrong length or a missing last chunk does not spoil a page that is all there.
                     let whole = decompress(bytes, &codings, limit).ok().filter(|b| ends_as_html(b));
@@ -77,6 +80,13 @@ pub async fn download(
     };
     response.body.truncate(limit);
     Ok(response)
+}
+
+/// Browsers take a TLS connection that is closed without notice for the end of such a body.
+fn lacks_close_notify(error: &reqwest::Error) -> bool {
+    let first: &dyn std::error::Error = error;
+    let mut causes = std::iter::successors(Some(first), |error| error.source());
+    causes.any(|cause| cause.to_string().contains("close_notify"))
 }
 
 /// Removes the headers that describe the body in transit, and gives its codings in the order applied.
@@ -142,7 +152,7 @@ fn is_binary(start: &[u8]) -> bool {
         && start.iter().take(512).any(|&byte| byte < 9)
 }
 
-fn ends_as_html(body: &[u8]) -> bool {
+pub fn ends_as_html(body: &[u8]) -> bool {
     body.trim_ascii_end().last_chunk::<7>().is_some_and(|end| end.eq_ignore_ascii_case(b"</html>"))
 }
 

@@ -20,7 +20,7 @@ pub enum Failure {
     UnknownHost(String),
     #[error("the connection failed ({0})")]
     Connection(String),
-    #[error("no secure connection could be made ({0})")]
+    #[error("no secure connection could be made ({0}){remedy}", remedy = tls_remedy(.0))]
     Tls(String),
     #[error("the response was broken ({0})")]
     Broken(String),
@@ -34,6 +34,28 @@ pub enum Failure {
     NotRecorded,
     #[error("the browser failed ({0})")]
     Browser(String),
+    /// No page can be rendered, so this one ends the crawl.
+    #[error("Chromium cannot be used: {0}. Mend that, or give another with --chromium")]
+    NoBrowser(String),
+}
+
+/// By the words of rustls's messages.
+fn tls_remedy(cause: &str) -> &'static str {
+    let says = |words: &[&str]| words.iter().any(|word| cause.contains(word));
+    if says(&["UnknownIssuer"]) {
+        "; the server may leave out an intermediate certificate, or use an authority of its own. Add \
+         that certificate to a copy of the system's roots, and name the file in SSL_CERT_FILE"
+    } else if says(&["HandshakeFailure", "InsufficientSecurity", "ProtocolVersion", "incompatible"])
+    {
+        "; it has no cipher or TLS version in common with us, who speak TLS 1.2 and 1.3 with AES-GCM \
+         or ChaCha20. Start at its http:// address, or ask its owner to update it"
+    } else if says(&["not valid for name", "NotValidForName"]) {
+        "; start at a host name that its certificate has, as with or without www"
+    } else if says(&["xpired", "not valid yet", "NotValidYet"]) {
+        "; check this machine's clock, or ask the site's owner to renew the certificate"
+    } else {
+        "; if the site has no HTTPS, start at its http:// address"
+    }
 }
 
 impl Failure {
@@ -53,7 +75,7 @@ impl Failure {
             Self::TooLarge(_) => "body_too_large",
             Self::Undecodable => "undecodable",
             Self::NotRecorded => "not_recorded",
-            Self::Browser(_) => "browser",
+            Self::Browser(_) | Self::NoBrowser(_) => "browser",
         }
     }
 

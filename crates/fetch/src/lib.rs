@@ -34,6 +34,7 @@ pub use address::Zone;
 pub use client::Client;
 pub use failure::Failure;
 pub use response::Response;
+pub use robots::robots_allow;
 pub use runtime::runtime;
 pub use scripts::needs_scripts;
 pub use settings::{Settings, parse_header};

@@ -12,7 +12,7 @@ use url::Url;
 use super::{Failure, Response, warc};
 
 pub struct Recording {
-    answers: FxHashMap<Url, Vec<Result<Stored, Failure>>>,
+    answers: FxHashMap<Vec<u8>, Vec<Result<Stored, Failure>>>,
     /// The bodies, compressed, in a file with no name: an archive may be larger than memory.
     bodies: Mutex<File>,
 }
@@ -40,7 +40,7 @@ impl Recording {
                 Ok(response) => Ok(store(response, &mut bodies).map_err(no_room)?),
                 Err(failure) => Err(failure),
             };
-            answers.entry(url).or_default().push(answer);
+            answers.entry(key_of(&url)).or_default().push(answer);
         }
         if answers.is_empty() {
             return Err(Error::in_file(path, "holds no HTTP response to replay"));
@@ -50,7 +50,7 @@ impl Recording {
 
     /// A URL's responses in the order recorded, and then the last one again.
     pub fn answer(&self, url: &Url, attempts: &Attempts) -> Result<Response, Failure> {
-        let answers = self.answers.get(url).ok_or(Failure::NotRecorded)?;
+        let answers = self.answers.get(&key_of(url)).ok_or(Failure::NotRecorded)?;
         let mut attempt = 0;
         if answers.len() > 1 {
             let mut attempts = lock(&attempts.0);
@@ -65,6 +65,23 @@ impl Recording {
         let body = read().map_err(|error| Failure::Broken(error.to_string()))?;
         Ok(Response { body, ..stored.head.clone() })
     }
+}
+
+/// The same whichever signs a tool has escaped: wget writes `%7C` where browsers send `|`.
+fn key_of(url: &Url) -> Vec<u8> {
+    let mut key = Vec::new();
+    for (at, part) in url.as_str().split('%').enumerate() {
+        let code = part.get(..2).filter(|_| at > 0);
+        match code.and_then(|code| u8::from_str_radix(code, 16).ok()) {
+            Some(byte) if b"/?#&=+;%".contains(&byte) => {
+                key.extend(format!("%{byte:02X}{}", &part[2..]).bytes());
+            }
+            Some(byte) => key.extend([byte].iter().chain(&part.as_bytes()[2..])),
+            None if at > 0 => key.extend(format!("%25{part}").bytes()),
+            None => key.extend(part.bytes()),
+        }
+    }
+    key
 }
 
 fn store(mut response: Response, bodies: &mut File) -> io::Result<Stored> {

@@ -75,7 +75,7 @@ impl Response {
     }
 
     /// The order of the HTML standard's "determining the character encoding".
-    fn encoding(&self) -> &'static Encoding {
+    pub fn encoding(&self) -> &'static Encoding {
         let in_header = || {
             let parameters = self.content_types().flat_map(|value| value.split([';', ',']));
             let (_, label) = parameters

@@ -183,6 +183,11 @@ fn normalise(mut bytes: &[u8]) -> String {
     text
 }
 
+/// Whether a robots.txt lets this user agent request a URL of its own origin.
+pub fn robots_allow(file: &[u8], url: &Url, user_agent: &str) -> bool {
+    Robots::parse(file, url, user_agent).allows(url)
+}
+
 #[cfg(test)]
 mod tests {
     use rand::{Rng, SeedableRng};

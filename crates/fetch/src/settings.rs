@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -17,6 +18,9 @@ pub struct Settings {
     pub delay: Duration,
     /// Requests in flight to one site.
     pub concurrency: usize,
+    /// By registrable domain: a delay and a concurrency in place of those two.
+    #[serde(skip)]
+    pub paces: BTreeMap<String, (Duration, usize)>,
     pub user_agent: String,
     /// Sent to the site of the start URL only.
     pub headers: Vec<(String, String)>,
@@ -32,6 +36,9 @@ pub struct Settings {
     /// Lets a start URL with a public domain name be at a private or loopback address.
     pub allow_private: bool,
     pub render: bool,
+    /// The browser's program, if it is not to be sought on `PATH`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chromium: Option<PathBuf>,
     /// A WARC file that answers in place of the network.
     pub replay: Option<PathBuf>,
 }
@@ -41,6 +48,7 @@ impl Default for Settings {
         Self {
             delay: Duration::from_secs(1),
             concurrency: 1,
+            paces: BTreeMap::new(),
             user_agent: concat!("garimpo/", env!("CARGO_PKG_VERSION"), " (focused crawler)").into(),
             headers: Vec::new(),
             proxy: None,
@@ -50,18 +58,22 @@ impl Default for Settings {
             max_per_address: 2,
             allow_private: false,
             render: false,
+            chromium: None,
             replay: None,
         }
     }
 }
 
 impl Settings {
+    pub fn pace_on(&self, site: &str) -> (Duration, usize) {
+        self.paces.get(site).copied().unwrap_or((self.delay, self.concurrency))
+    }
+
     pub fn check(&self) -> Result<()> {
-        for (flag, count) in [
-            ("--concurrency", self.concurrency),
-            ("--max-in-flight", self.max_in_flight),
-            ("--max-per-address", self.max_per_address),
-        ] {
+        let mut paces = self.paces.values().copied().chain([(self.delay, self.concurrency)]);
+        let caps =
+            [("--max-in-flight", self.max_in_flight), ("--max-per-address", self.max_per_address)];
+        for (flag, count) in paces.clone().map(|(_, width)| ("--concurrency", width)).chain(caps) {
             if !(1..=MAX_COUNT).contains(&count) {
                 return Err(Error::input(format!("{flag} must be from 1 to {MAX_COUNT}")));
             }
@@ -69,7 +81,7 @@ impl Settings {
         if self.timeout.is_zero() || self.timeout > MAX_TIME {
             return Err(Error::input("--timeout must be more than 0 and at most a day"));
         }
-        if self.delay > MAX_TIME {
+        if paces.any(|(delay, _)| delay > MAX_TIME) {
             return Err(Error::input("--delay must be at most a day"));
         }
         if self.max_body == 0 {

@@ -97,7 +97,10 @@ impl Shared {
             names,
             recording: settings.replay.as_deref().map(Recording::open).transpose()?,
             #[cfg(feature = "browser")]
-            browser: settings.render.then(Browser::find).transpose()?,
+            browser: settings
+                .render
+                .then(|| Browser::find(settings.chromium.as_deref()))
+                .transpose()?,
             direct: direct.build().map_err(failed)?,
             proxied: proxied.map(reqwest::ClientBuilder::build).transpose().map_err(failed)?,
             environment: Matcher::from_env(),
@@ -109,7 +112,8 @@ impl Shared {
 
     /// One for each site, however many visits reach it.
     pub fn pace_of(&self, site: &str) -> Arc<Pace> {
-        let new = || Arc::new(Pace::new(site, self.settings.delay, self.settings.concurrency));
+        let (delay, concurrency) = self.settings.pace_on(site);
+        let new = || Arc::new(Pace::new(site, delay, concurrency));
         lock(&self.paces).entry(site.to_owned()).or_insert_with(new).clone()
     }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use garimpo_base::lock;
 use garimpo_page::site_of;
-use reqwest::header::{AUTHORIZATION, COOKIE};
+use reqwest::header::{ACCEPT_LANGUAGE, AUTHORIZATION, COOKIE, HeaderValue};
 use rustc_hash::{FxHashMap, FxHashSet};
 use tokio::sync::OnceCell;
 use tracing::debug;
@@ -101,7 +101,12 @@ impl Visit {
     /// Asks an API that the user named, at the site's pace. robots.txt is for crawlers: SearXNG's and
     /// Wikipedia's keep them out of the very API that they offer to programs.
     pub async fn call(&self, url: &Url) -> Result<Response, Failure> {
-        self.send(Request { has_secret_query: true, ..Request::get(url, Wanted::Anything) }).await
+        let mut request = Request { has_secret_query: true, ..Request::get(url, Wanted::Anything) };
+        // SearXNG's limiter refuses a request without it. English is what it assumes otherwise.
+        if !self.shared.extra_headers.contains_key(ACCEPT_LANGUAGE) {
+            request.headers.insert(ACCEPT_LANGUAGE, HeaderValue::from_static("en"));
+        }
+        self.send(request).await
     }
 
     /// Those that robots.txt names; `None` if it cannot be read.

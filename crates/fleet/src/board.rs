@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::time::SystemTime;
 
 use async_nats::jetstream::consumer::{AckPolicy, PullConsumer, pull};
-use async_nats::jetstream::context::{GetStreamErrorKind, PublishErrorKind};
+use async_nats::jetstream::context::GetStreamErrorKind;
 use async_nats::jetstream::message::PublishMessage;
 use async_nats::jetstream::stream::{self, RetentionPolicy};
-use async_nats::jetstream::{ErrorCode, kv};
+use async_nats::jetstream::{self, ErrorCode, kv};
 use futures_util::{StreamExt, TryStreamExt};
 use garimpo_base::{Error, Result};
 use garimpo_learn::model::Model;
@@ -16,6 +16,7 @@ use tokio::time::timeout;
 use super::Server;
 use super::format::{Job, Order, Record, decode, encode, key_of};
 use super::objects::Objects;
+use super::room::Room;
 use super::server::PATIENCE;
 
 const PREFIX: &str = "garimpo-";
@@ -118,20 +119,27 @@ impl Board {
         model: &Model,
     ) -> Result<Self> {
         let (bucket, num_replicas) = (format!("{PREFIX}{name}"), order.terms.replicas);
+        let room = Room::on(server, &order.terms).await?;
         let queue = server.jetstream.create_stream(stream::Config {
             name: bucket.clone(),
             subjects: vec![format!("{bucket}.*")],
             retention: RetentionPolicy::WorkQueue,
+            max_bytes: room.each_other,
+            discard: stream::DiscardPolicy::New,
             num_replicas,
             ..Default::default()
         });
         queue.await.map_err(|error| server.failed("make the queue", error))?;
-        Objects::create(server, &bucket, num_replicas).await?.put_model(model).await?;
+        Objects::create(server, &bucket, num_replicas, room.objects)
+            .await?
+            .put_model(model)
+            .await?;
         // The bucket that `create_key_value` would make, which fails on a server before 2.10.
         let records = server.jetstream.create_stream(stream::Config {
             name: format!("KV_{bucket}"),
             subjects: vec![format!("$KV.{bucket}.>")],
             max_messages_per_subject: 1,
+            max_bytes: room.each_other,
             discard: stream::DiscardPolicy::New,
             allow_rollup: true,
             allow_direct: true,
@@ -142,10 +150,8 @@ impl Board {
         records.await.map_err(|error| server.failed("make the records' bucket", error))?;
         let records = server.jetstream.get_key_value(bucket).await;
         let records = records.map_err(|error| server.failed("open the crawl", error))?;
-        match records.create(ORDER_KEY, encode(order)).await {
-            Err(error) if error.kind() != kv::CreateErrorKind::AlreadyExists => {
-                Err(server.failed("store the settings", error))
-            }
+        match records.update(ORDER_KEY, encode(order), 0).await {
+            Err(error) if !is_conflict(&error) => Err(server.failed("store the settings", error)),
             _ => Self::open(server, name).await,
         }
     }
@@ -161,7 +167,7 @@ impl Board {
     pub(super) async fn write(&self, record: &Record, revision: u64) -> Result<Option<u64>> {
         match self.records.update(key_of(&record.site), encode(record), revision).await {
             Ok(revision) => Ok(Some(revision)),
-            Err(error) if error.kind() == kv::UpdateErrorKind::WrongLastRevision => Ok(None),
+            Err(error) if is_conflict(&error) => Ok(None),
             Err(error) => Err(self.server.failed("write a record", error)),
         }
     }
@@ -204,9 +210,7 @@ impl Board {
         let subject = format!("{}.{}", self.name, key_of(site));
         let jetstream = &self.server.jetstream;
         match async { jetstream.send_publish(subject, message.payload(job)).await?.await }.await {
-            Err(error) if error.kind() != PublishErrorKind::WrongLastSequence => {
-                Err(self.server.failed("queue a job", error))
-            }
+            Err(error) if !is_conflict(&error) => Err(self.server.failed("queue a job", error)),
             _ => Ok(()),
         }
     }
@@ -240,4 +244,13 @@ impl Board {
         Ok(queue.cached_info().state.messages == 0
             || jobs.num_pending == 0 && jobs.num_ack_pending == 0)
     }
+}
+
+/// Whether another write came first. A replicated stream has a code of its own for that.
+fn is_conflict(error: &(dyn std::error::Error + 'static)) -> bool {
+    let codes =
+        [ErrorCode::STREAM_WRONG_LAST_SEQUENCE, ErrorCode::STREAM_WRONG_LAST_SEQUENCE_CONSTANT];
+    let causes = std::iter::successors(Some(error), |error| error.source());
+    let mut answers = causes.filter_map(|cause| cause.downcast_ref::<jetstream::Error>());
+    answers.any(|answer| codes.contains(&answer.error_code()))
 }

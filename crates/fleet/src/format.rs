@@ -34,6 +34,9 @@ pub struct Terms {
     /// Failures, or lost workers in a row, after which a site is set aside.
     pub tries: u32,
     pub replicas: usize,
+    /// The room that the crawl's streams share on the server, if they are to have a limit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_bytes: Option<i64>,
 }
 
 impl Terms {

@@ -15,6 +15,7 @@ mod hold;
 mod job;
 mod log;
 mod objects;
+mod room;
 mod scratch;
 mod server;
 mod shift;

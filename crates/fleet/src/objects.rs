@@ -28,9 +28,18 @@ pub struct Objects {
 }
 
 impl Objects {
-    pub async fn create(server: &Server, name: &str, num_replicas: usize) -> Result<Self> {
-        let config =
-            object_store::Config { bucket: name.to_owned(), num_replicas, ..Default::default() };
+    pub async fn create(
+        server: &Server,
+        name: &str,
+        num_replicas: usize,
+        max_bytes: i64,
+    ) -> Result<Self> {
+        let config = object_store::Config {
+            bucket: name.to_owned(),
+            num_replicas,
+            max_bytes,
+            ..Default::default()
+        };
         let bucket = server.jetstream.create_object_store(config).await;
         let bucket = bucket.map_err(|error| server.failed("make the object store", error))?;
         Ok(Self { server: server.clone(), bucket })
@@ -117,7 +126,8 @@ impl Objects {
         let chunk_size = Some(CHUNK_BYTES.min(self.server.max_payload() / 2));
         let metadata = ObjectMetadata { name: name.to_owned(), chunk_size, ..Default::default() };
         let stored = self.bucket.put(metadata, &mut content).await;
-        stored.map(drop).map_err(|error| self.server.failed("store an object", error))
+        let to = "store an object; if the crawl's room is used up, see --max-bytes";
+        stored.map(drop).map_err(|error| self.server.failed(to, error))
     }
 
     async fn get(&self, name: &str, to: &mut impl Write) -> Result<()> {

@@ -39,6 +39,9 @@ pub struct Args {
     /// Copies of the queue and the results, on a cluster of servers
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u8).range(1..=5))]
     replicas: u8,
+    /// Room for the crawl on the server [default: no limit; if the account demands one, a quarter of its storage]
+    #[arg(long, value_name = "BYTES", value_parser = value_parser!(i64).range(10_000_000..))]
+    max_bytes: Option<i64>,
     #[command(flatten)]
     local: LocalOnly,
     #[command(flatten)]
@@ -65,6 +68,9 @@ struct LocalOnly {
     /// Refused
     #[arg(long, hide = true)]
     warc: bool,
+    /// Refused
+    #[arg(long, hide = true)]
+    settings: Option<String>,
 }
 
 impl LocalOnly {
@@ -76,6 +82,9 @@ impl LocalOnly {
              run `toolkit crawl --refresh` on the collected folder"
         } else if self.out.is_some() || self.warc {
             "--out and --warc are for the files; give them to `toolkit fleet collect`"
+        } else if self.settings.is_some() {
+            "--settings gives sites their own models and rules, and a fleet's sites share theirs; \
+             submit each group of sites under a --name of its own"
         } else {
             return Ok(());
         };
@@ -89,11 +98,13 @@ fn deadline(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub async fn run(args: Args) -> Result<()> {
-    let Args { retry_failed, tries, deadline, replicas, local, plan, target } = args;
+    let Args { retry_failed, tries, deadline, replicas, max_bytes, local, plan, target } = args;
     local.refuse()?;
-    let terms = Terms { deadline, tries, replicas: replicas.into() };
-    let (options, model) =
-        (plan.options()?, Model::open(plan.model.as_deref().unwrap_or(DEFAULT_MODEL))?);
+    let terms = Terms { deadline, tries, replicas: replicas.into(), max_bytes };
+    let (options, model) = (
+        plan.options_over(Default::default())?,
+        Model::open(plan.model.as_deref().unwrap_or(DEFAULT_MODEL))?,
+    );
     let (plan, sources) = (options.entity_plan(plan.starts()?)?, options.sources(&model.name)?);
     let submission = Submission::new(plan, Arc::unwrap_or_clone(model.inner), sources, terms)?;
     let server = target.connect().await?;

@@ -124,3 +124,25 @@ fn a_server_that_is_down_or_lacks_jetstream_is_named() {
     fleet.nats.kill();
     says(attempt(&fleet, "ana:hunter2@", "", &[]), "`nats-server -js` is running");
 }
+
+#[test]
+fn an_account_that_demands_limits_gets_them_and_an_old_server_gets_no_replicas() {
+    if !has("nats-server") {
+        return;
+    }
+    let account = "accounts { A { jetstream { max_file: 400MB, max_bytes_required: true }, users: [{user: a}] } }";
+    let fleet = secured(Folder::new(), &format!("{account}\nno_auth_user: a"));
+    let site = Mock::start(|hit| Reply::page(&hit.target, &["/a"]));
+    let submit = format!("submit {} {BRISK}", site.url);
+    // Each repeat meets the job that is queued, and so a conflict.
+    (0..6).for_each(|_| drop(fleet.run(&submit)));
+    fleet.run("work --until-empty");
+    assert_eq!(fleet.status()["done"], 1);
+
+    let is_recent =
+        fleet.nats.with(async |jetstream| jetstream.client().is_server_compatible(2, 9, 21));
+    let replicated =
+        fleet.folder.command(&fleet.line(&format!("{submit} --name three --replicas 3"))).output();
+    let said = String::from_utf8(replicated.unwrap().stderr).unwrap();
+    assert_eq!(said.contains("upgrade it to 2.9.21"), !is_recent, "{said}");
+}

@@ -12,6 +12,8 @@ use futures_util::TryStreamExt;
 
 use super::*;
 
+static CONFLICTS: AtomicU16 = AtomicU16::new(0);
+
 pub struct Nats {
     process: Option<Child>,
     home: PathBuf,
@@ -127,6 +129,11 @@ fn relay(mut from: &TcpStream, mut to: &TcpStream, is_cut: &AtomicBool) {
     while let Ok(length @ 1..) = from.read(&mut bytes) {
         while is_cut.load(SeqCst) {
             sleep(Duration::from_millis(20));
+        }
+        // One conflict in two gets the code that a replicated stream gives it.
+        let code = bytes[..length].windows(16).position(|code| code == b"\"err_code\":10071");
+        if let Some(at) = code.filter(|_| CONFLICTS.fetch_add(1, SeqCst).is_multiple_of(2)) {
+            bytes[at + 11..at + 16].copy_from_slice(b"10164");
         }
         if to.write_all(&bytes[..length]).is_err() {
             break;

@@ -20,7 +20,8 @@ fn articles() -> Mock {
     Mock::start(|hit| leaf(&hit.target, STARS))
 }
 
-/// Has three pages of two results for a query of up to two words, and other ones when asked again.
+/// Has three pages of two results for a query of up to two words, and other ones when asked
+/// again. One of its own engines is down.
 fn searxng(site: &Mock) -> Mock {
     let site = site.url.clone();
     Mock::start(move |hit| {
@@ -29,6 +30,8 @@ fn searxng(site: &Mock) -> Mock {
             return Reply::text("User-agent: *\nDisallow: /*?*q=*");
         } else if !hit.target.starts_with("/search?") || asked["format"] != "json" {
             return Reply::status(404);
+        } else if hit.header("accept-language").is_none() {
+            return Reply::status(429);
         }
         let page = asked.get("pageno").map_or(1, |page| page.parse().unwrap());
         let result = |n| json!({"url": format!("{site}/{}-{page}-{n}", hit.repeats), "title": "A"});
@@ -36,7 +39,8 @@ fn searxng(site: &Mock) -> Mock {
             true => json!([result(1), {"url": "magnet:?xt=1"}, result(2)]),
             false => json!([]),
         };
-        json_reply(json!({"query": asked["q"], "results": results, "unresponsive_engines": []}))
+        let failed = json!([["brave", "timeout"]]);
+        json_reply(json!({"query": asked["q"], "results": results, "unresponsive_engines": failed}))
     })
 }
 

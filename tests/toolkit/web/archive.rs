@@ -57,3 +57,36 @@ fn a_file_that_cannot_be_replayed_is_refused() {
         folder.refuses(&command_line(&mock.url, &format!("--replay {file}")), &[file, words]);
     }
 }
+
+#[test]
+fn another_tools_archive_is_replayed_and_imported() {
+    let (mock, folder) = (site(&[], |_| None), Folder::new());
+    let record = |kind: &str, target: &str, fields: &str, body: &str| {
+        let block = format!("HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n{body}");
+        format!(
+            "WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Target-URI: <{}{target}>\r\n{fields}Content-Length: {}\r\n\r\n{block}\r\n\r\n",
+            mock.url,
+            block.len()
+        )
+    };
+    let digest = "WARC-Payload-Digest: sha1:AAAA\r\n";
+    let home =
+        ["/a|b?x={1}^", "/again", "/half"].map(|to| format!("<a href='{to}'>go</a>")).concat();
+    let records = [
+        record("response", "/", "", &home),
+        record("revisit", "/again", digest, ""),
+        record("response", "/a%7cb?x=%7B1%7D%5E", digest, "<p>A flat"),
+        record("response", "/half", "WARC-Truncated: length\r\n", "<p>The start of"),
+        record("response", "/last", "", &"<p>Words".repeat(99)),
+    ];
+    let packed = records.map(|record| gzip(record.as_bytes())).concat();
+    folder.write("other.warc.gz", &packed[..packed.len() - 20]);
+    let said = folder.run(&command_line(&mock.url, "--replay other.warc.gz --no-guards")).stderr;
+    assert!(said.contains("warning: other.warc.gz: ends inside record 5"), "{said}");
+    assert_eq!(["^", "/again"].map(|target| problems(&folder, target)), [[""]; 2]);
+    assert_eq!(problems(&folder, "/half")[0], "broken_response");
+    let said = folder.run("corpus import other.warc.gz --out corpus").stderr;
+    assert!(said.contains("only its start"), "{said}");
+    assert_eq!(folder.read("corpus/manifest.csv").lines().count(), 1 + 3);
+    assert!(mock.hits().is_empty());
+}

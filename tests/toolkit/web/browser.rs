@@ -271,3 +271,48 @@ fn a_page_caught_loading_gets_a_second_try() {
     Folder::new().run(&format!("crawl {}/ --render --strategy bfs --delay 0 --out out", mock.url));
     assert_every_flat_once(&mock);
 }
+
+#[test]
+fn a_load_more_request_may_carry_the_themes_own_wording() {
+    render(|_| {
+        list(&format!(
+            "<button onclick=\"fetch('/cards', {{method: 'POST', body: 'not_found_message=None&\
+             page=' + ++page + '&comments_per_page=50'}}).then((answer) => answer.text()).then((html) => {{\
+             flats.innerHTML += html; this.hidden = page == {LAST_PAGE} }})\">Load more</button>"
+        ))
+    });
+}
+
+#[test]
+fn a_latin_1_page_keeps_the_encoding_of_its_queries() {
+    if !has("chromium") {
+        return;
+    }
+    let page = b"<div id=app></div><script>app.innerHTML = '<a href=\"/find?city=S\xe3o\">One</a>'</script>";
+    let mock = site(&[], |hit| {
+        (hit.target == "/").then(|| Reply::new(200, "text/html; charset=iso-8859-1", *page))
+    });
+    crawl(&mock, "--render");
+    assert_eq!(mock.pages(), ["/", "/find?city=S%E3o"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_chromium_that_cannot_start_or_is_too_old_ends_the_crawl_with_its_reason() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let (mock, folder) =
+        (agency(|_| "<div id=app></div><script>app.innerHTML = 1</script>".into()), Folder::new());
+    let old =
+        r#"head -c1 <&3; printf '{"id":1,"result":{"product":"Chrome/119.0"}}\0' >&4; cat <&3"#;
+    for (script, words) in
+        [("echo libnss3.so is missing >&2; exit 127", "libnss3.so"), (old, "version 120")]
+    {
+        folder.write("mine", format!("#!/bin/sh\n{script}\n"));
+        std::fs::set_permissions(folder.path("mine"), PermissionsExt::from_mode(0o755)).unwrap();
+        let said =
+            folder.run_expecting(1, &command_line(&mock.url, "--render --chromium mine")).stderr;
+        assert!(said.contains(words) && said.contains("--chromium"), "{said}");
+    }
+    folder.refuses(&command_line(&mock.url, "--render --chromium none"), &["no such program"]);
+}

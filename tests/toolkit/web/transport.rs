@@ -170,3 +170,70 @@ fn https_needs_a_certificate_that_is_trusted() {
     assert!(String::from_utf8_lossy(&stranger.stderr).contains("certificate"));
     assert_eq!(problems(&folder, "/flat.html"), [""]);
 }
+
+/// Serves two pages over TLS with no length, and closes each connection without close_notify.
+const ABRUPT_SERVER: &str = "import socket, ssl, sys
+context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+context.load_cert_chain('cert.pem', 'key.pem')
+if sys.argv[1:]:
+    context.maximum_version = ssl.TLSVersion.TLSv1_2
+    context.set_ciphers(sys.argv[1])
+listener = socket.create_server(('127.0.0.1', 0))
+print(listener.getsockname()[1], flush=True)
+while True:
+    try:
+        with context.wrap_socket(listener.accept()[0], server_side=True) as client:
+            client.recv(9999)
+            client.sendall(b'HTTP/1.0 200 OK\\r\\nContent-Type: text/html\\r\\n\\r\\n<a href=/flat>A flat</a>')
+    except OSError:
+        pass";
+
+#[test]
+fn tls_without_close_notify_is_read_and_a_failed_handshake_has_its_remedy() {
+    if !(has("openssl") && has("python3")) {
+        return;
+    }
+    let folder = Folder::new();
+    let making = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2";
+    for rest in [
+        "-keyout root.key -out root.pem -subj /CN=root",
+        "-keyout middle.key -out middle.pem -subj /CN=middle -CA root.pem -CAkey root.key",
+        "-keyout key.pem -out cert.pem -subj /CN=localhost -CA middle.pem -CAkey middle.key \
+         -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE",
+    ] {
+        let mut openssl = Command::new("openssl");
+        let made = openssl
+            .args(making.split(' ').chain(rest.split(' ')))
+            .current_dir(folder.path(""))
+            .output();
+        assert!(made.unwrap().status.success());
+    }
+    for (at, (ciphers, roots, said)) in [
+        (None, "middle.pem", "coverage"),
+        (None, "root.pem", "intermediate certificate"),
+        (Some("ECDHE-ECDSA-AES128-SHA"), "middle.pem", "no cipher"),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let mut python = Command::new("python3");
+        python.args(["-c", ABRUPT_SERVER]).args(ciphers).current_dir(folder.path(""));
+        let mut server = python.stdout(Stdio::piped()).spawn().unwrap();
+        let port = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let line = format!("crawl https://localhost:{port}/ --delay 0 --no-sitemaps --out out{at}");
+        let done = folder.command(&line).env("SSL_CERT_FILE", roots).output().unwrap();
+        server.kill().unwrap();
+        server.wait().unwrap();
+        let message = String::from_utf8_lossy(&done.stderr);
+        assert!(message.contains(said) && done.status.success() == (at == 0), "{message}");
+    }
+    assert_eq!(lines(&folder, "out0/pages.jsonl").len(), 2);
+}
+
+#[test]
+fn a_page_refused_for_its_size_is_named_in_the_terminal() {
+    let mock =
+        site(&["/big"], |hit| (hit.target == "/big").then(|| Reply::html("<p>".repeat(900))));
+    let said = Folder::new().run(&command_line(&mock.url, "--max-body 2000")).stderr;
+    assert!(said.contains("refused 1 page as too large") && said.contains("--max-body"), "{said}");
+}

@@ -1,11 +1,10 @@
 //! Every request of a page is stopped here, and then refused or made by the [`Visit`].
 
-use std::sync::{LazyLock, Mutex};
+use std::sync::Mutex;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::stream::{FuturesUnordered, StreamExt};
 use garimpo_base::lock;
-use regex::bytes::Regex;
 use reqwest::Method;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use rustc_hash::FxHashMap;
@@ -13,6 +12,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::assets::Assets;
+use super::contact::is_contact;
 use super::pipe::Events;
 use super::tab::Tab;
 use crate::actions::is_action;
@@ -26,16 +26,6 @@ const MAX_REQUESTS_A_STEP: usize = 30;
 /// Of one URL in one step; more is a script that polls.
 const MAX_REPEATS: usize = 5;
 const ATTEMPTS: usize = 3;
-
-static PERSONAL_FIELD: LazyLock<Regex> = LazyLock::new(|| {
-    let words = "e-?mail|message|mensagem|mensaje|phone|telefon|password|senha|comment";
-    Regex::new(&format!(r#"(?i-u)(^|[&"])[\w.$%\[\]-]*({words})[\w%\]-]*(=|"\s*:|"\r\n)"#))
-        .expect("a valid pattern")
-});
-static CONTACT_PATH: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new("(?i-u)conta[c]?t|kontakt|fale-?conosco|[ei]nquir|newsletter|subscri|send-?mail")
-        .expect("a valid pattern")
-});
 
 pub struct Gate<'a> {
     visit: &'a Visit,
@@ -236,16 +226,4 @@ fn read_request(page: &Url, request: &Value) -> Option<Request> {
     let (url, body) =
         (link(page, request["url"].as_str()?)?, (method == Method::POST).then_some(body));
     Some(Request { method, url, headers, body, wanted: Wanted::Anything, has_secret_query: false })
-}
-
-/// Whether a request looks like a message to the site's owner.
-fn is_contact(request: &Request, is_stepping: bool) -> bool {
-    let query = request.url.query().unwrap_or_default().as_bytes();
-    let Some(body) = &request.body else { return PERSONAL_FIELD.is_match(query) };
-    // ASP.NET and JSF wrap the whole page in one form, so pagination posts every field, unfilled.
-    let is_view_state = |name: &[u8]| name.eq_ignore_ascii_case(b"viewstate");
-    let is_postback = is_stepping && body.windows(9).any(is_view_state);
-    CONTACT_PATH.is_match(request.url.path().as_bytes())
-        || PERSONAL_FIELD.is_match(query)
-        || (!is_postback && PERSONAL_FIELD.is_match(body))
 }

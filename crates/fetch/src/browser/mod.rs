@@ -2,6 +2,7 @@
 
 mod assets;
 mod chromium;
+mod contact;
 mod explore;
 mod gate;
 mod pipe;

@@ -82,7 +82,9 @@
         element.getAttribute("data-href") ??
         code.match(/(?:location(?:\.href)?\s*=|(?:assign|open)\()\s*(["'])([^"']+)\1(?!\s*\+)/)?.[2];
       const isUrl = written && URL.canParse(written, document.baseURI);
-      return isUrl ? [[new URL(written, document.baseURI).href, element.textContent]] : [];
+      // Unlike `new URL`, a link encodes its query in the page's own encoding.
+      const link = Object.assign(document.createElement("a"), { href: written });
+      return isUrl ? [[link.href, element.textContent]] : [];
     });
 
   const fold = (text) =>

@@ -3,13 +3,14 @@
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
-use std::process::{ChildStdout, Command, Stdio};
+use std::process::{ChildStderr, ChildStdout, Command, Stdio};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use garimpo_base::lock;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot, watch};
 
 use crate::Failure;
 
@@ -35,11 +36,15 @@ const FLAGS: [&str; 16] = [
     "--window-size=1280,900",
 ];
 
+/// Of Chromium's own error output, this many last lines are kept, each up to this many characters.
+const KEPT_OUTPUT: (usize, usize) = (3, 300);
+
 pub type Events = mpsc::UnboundedReceiver<Value>;
 
 pub struct Pipe {
     outgoing: std::sync::mpsc::Sender<Value>,
     inbox: Arc<Mutex<Inbox>>,
+    complaints: watch::Receiver<Vec<String>>,
 }
 
 #[derive(Default)]
@@ -66,11 +71,14 @@ impl Pipe {
             // Ctrl-C is for us alone: pages in hand are not to fail because the browser went first.
             command.process_group(0);
         }
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut shell = command.spawn()?;
         let _ = profile.keep();
         let mut input = shell.stdin.take().expect("piped");
         let output = shell.stdout.take().expect("piped");
+        let (errors, (heard, complaints)) =
+            (shell.stderr.take().expect("piped"), watch::channel(Vec::new()));
+        std::thread::spawn(move || keep_last_lines(errors, &heard));
         let (outgoing, to_write) = std::sync::mpsc::channel::<Value>();
         std::thread::spawn(move || {
             to_write
@@ -83,7 +91,15 @@ impl Pipe {
             deliver(output, &filled);
             shell.wait()
         });
-        Ok(Self { outgoing, inbox })
+        Ok(Self { outgoing, inbox, complaints })
+    }
+
+    /// What it said before it failed.
+    pub async fn last_words(mut self) -> String {
+        let closing = async { while self.complaints.changed().await.is_ok() {} };
+        let _ = tokio::time::timeout(Duration::from_secs(2), closing).await;
+        let said = self.complaints.borrow().join(" ");
+        if said.is_empty() { "it gave no reason".to_owned() } else { said }
     }
 
     pub fn is_open(&self) -> bool {
@@ -127,6 +143,20 @@ impl Pipe {
         inbox.replies.retain(|_, caller| !caller.is_closed());
         inbox.sessions.insert(session.to_owned(), sender);
         events
+    }
+}
+
+fn keep_last_lines(errors: ChildStderr, kept: &watch::Sender<Vec<String>>) {
+    for line in BufReader::new(errors).split(b'\n').map_while(Result::ok) {
+        let line = String::from_utf8_lossy(line.trim_ascii());
+        let line = String::from_iter(line.chars().filter(|c| !c.is_control()).take(KEPT_OUTPUT.1));
+        // A stack trace follows the reason.
+        if !line.is_empty() && !line.starts_with('#') {
+            kept.send_modify(|lines| {
+                lines.push(line);
+                lines.drain(..lines.len().saturating_sub(KEPT_OUTPUT.0));
+            });
+        }
     }
 }
 

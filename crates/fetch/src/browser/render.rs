@@ -43,7 +43,7 @@ impl Visit {
         let log = |failure: &Failure| {
             debug!(url = %without_credentials(url), %failure, "rendering failed");
         };
-        let pipe = browser.pipe().inspect_err(log)?;
+        let pipe = browser.pipe().await.inspect_err(log)?;
         let (tab, events) =
             Tab::open(pipe, &self.shared.settings.user_agent).await.inspect_err(log)?;
         let gate = Gate::new(self, &browser.assets, url, response, in_scope);

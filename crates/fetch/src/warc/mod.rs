@@ -1,6 +1,8 @@
 //! WARC files: version 1.1 out, and any version in.
 
+mod message;
 mod read;
+mod revisits;
 mod write;
 
 pub use read::{Exchange, Reader};
@@ -72,12 +74,13 @@ mod tests {
     }
 
     #[test]
-    fn a_file_cut_anywhere_inside_a_record_is_named_as_damaged() {
+    fn a_file_cut_anywhere_inside_its_last_record_keeps_the_others() {
         let whole = record("response", b"HTTP/1.1 200 OK\r\n\r\n<p>flat");
         for length in 1..whole.len() - 4 {
-            let error = read(&[&whole[..], &whole[..length]].concat()).unwrap_err().to_string();
-            assert!(error.contains("record 2"), "{error}");
+            assert_eq!(read(&[&whole[..], &whole[..length]].concat()).unwrap().len(), 1);
         }
+        let damaged = read(&[&whole[..], b"noise\r\n\r\n", &whole[..]].concat());
+        assert!(damaged.unwrap_err().to_string().contains("record 2"));
         assert!(read(b"url,label\n").unwrap_err().to_string().contains("not a WARC file"));
     }
 }

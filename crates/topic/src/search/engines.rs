@@ -26,6 +26,8 @@ pub type Paging = Vec<(String, String)>;
 pub struct Answer {
     pub found: Vec<Url>,
     pub next: Option<Paging>,
+    /// The engines behind this one that did not answer, each with the reason.
+    pub failed: Vec<String>,
 }
 
 impl Engine {
@@ -79,7 +81,7 @@ impl Engine {
             return Err(format!("refused the query: {}", quoted(said)));
         }
         let answer = match (self.kind, status) {
-            (Kind::Searxng, 200) => self.searxng(json, asked)?,
+            (Kind::Searxng, 200) => self.searxng(json, asked),
             (Kind::Mediawiki, 200) => self.mediawiki(json),
             (Kind::Searxng, 403) => {
                 return Err("refuses JSON (status 403); add `json` to `search.formats` in its settings.yml, or use another instance".into());
@@ -100,22 +102,16 @@ impl Engine {
         })
     }
 
-    fn searxng(&self, json: &Value, asked: &Paging) -> Result<Option<Answer>, String> {
-        let Some(results) = json["results"].as_array() else { return Ok(None) };
+    fn searxng(&self, json: &Value, asked: &Paging) -> Option<Answer> {
+        let results = json["results"].as_array()?;
         // With all its engines down it still answers 200, and lists each with the reason.
         let failed = json["unresponsive_engines"].as_array().into_iter().flatten();
         let reason = |each: &Value| Some(format!("{}: {}", each[0].as_str()?, each[1].as_str()?));
-        let failed: Vec<_> = failed.filter_map(reason).collect();
-        if results.is_empty() && !failed.is_empty() {
-            let failed = quoted(&failed.join(", "));
-            return Err(format!(
-                "found nothing, and some of its own engines failed ({failed}); try later"
-            ));
-        }
+        let failed = failed.filter_map(reason).map(|reason| quoted(&reason)).collect();
         // It never says that a page is the last: the next is then empty, or the same again.
         let page: usize = asked.first().and_then(|(_, page)| page.parse().ok()).unwrap_or(1);
         let next = Some(vec![("pageno".to_owned(), (page + 1).to_string())]);
-        Ok(Some(Answer { found: self.urls(results.iter().map(|result| &result["url"])), next }))
+        Some(Answer { found: self.urls(results.iter().map(|result| &result["url"])), next, failed })
     }
 
     fn mediawiki(&self, json: &Value) -> Option<Answer> {
@@ -131,6 +127,7 @@ impl Engine {
         let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let next = json["continue"].as_object();
         Some(Answer {
+            failed: Vec::new(),
             found: self.urls(pages.iter().map(|page| &page["fullurl"])),
             next: next.map(|next| next.iter().map(|(name, v)| (name.clone(), text(v))).collect()),
         })

@@ -3,6 +3,7 @@
 mod engines;
 mod trust;
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 
 use garimpo_base::{Error, Result, counted};
@@ -47,7 +48,7 @@ pub async fn search(
             "a crawl that starts on loopback stays there, so it cannot ask this search engine; leave out one or the other",
         ));
     }
-    let asker = Asker { visit: client.visit(&engine.url), engine };
+    let mut asker = Asker { visit: client.visit(&engine.url), engine, failed: BTreeSet::new() };
     let mut search =
         Search { engine: engine.name(), queries: vec![], urls: vec![], warnings: vec![] };
     let mut lists: Vec<Vec<Url>> = Vec::new();
@@ -81,7 +82,11 @@ pub async fn search(
     search.urls.truncate(wanted);
     if search.urls.is_empty() {
         let asked = search.queries.iter().map(|(query, _)| format!("\"{query}\""));
-        let nothing = format!("found nothing for {}", Vec::from_iter(asked).join(", "));
+        let mut nothing = format!("found nothing for {}", Vec::from_iter(asked).join(", "));
+        if !asker.failed.is_empty() {
+            let failed = Vec::from_iter(asker.failed).join(", ");
+            nothing += &format!(", and some of its own engines failed ({failed})");
+        }
         let problem = search.warnings.pop().unwrap_or(nothing);
         if named.is_empty() {
             let remedy = "give start URLs, other examples or another engine";
@@ -104,12 +109,13 @@ fn in_turn(lists: &[Vec<Url>]) -> Vec<Url> {
 struct Asker<'a> {
     visit: Visit,
     engine: &'a Engine,
+    failed: BTreeSet<String>,
 }
 
 impl Asker<'_> {
     /// Drops the query's last word until it finds something.
     async fn loosening(
-        &self,
+        &mut self,
         words: &[String],
         wanted: usize,
         log: &mut Vec<(String, usize)>,
@@ -136,15 +142,16 @@ impl Asker<'_> {
         Ok(Vec::new())
     }
 
-    async fn results(&self, query: &str, wanted: usize) -> Result<Vec<Url>, String> {
+    async fn results(&mut self, query: &str, wanted: usize) -> Result<Vec<Url>, String> {
         let (mut urls, mut paging) = (Vec::new(), Paging::new());
         for _ in 0..MAX_PAGES_A_QUERY {
-            let Answer { found, next } = match self.page(query, wanted, &paging).await {
+            let Answer { found, next, failed } = match self.page(query, wanted, &paging).await {
                 Ok(answer) => answer,
                 // Engines often refuse deep pages. What they gave before is still good.
                 Err(_) if !urls.is_empty() => break,
                 Err(problem) => return Err(problem),
             };
+            self.failed.extend(failed);
             let before = urls.len();
             urls = in_turn(&[[urls, found].concat()]);
             match next {

@@ -55,3 +55,9 @@ pub fn from_anywhere(model: &str) -> String {
     let file = std::path::absolute(model).ok().filter(|path| path.is_file());
     file.and_then(|path| path.to_str().map(str::to_owned)).unwrap_or_else(|| model.to_owned())
 }
+
+/// A model that a file in `folder` names.
+pub fn seen_from(folder: &Path, model: &str) -> String {
+    let is_bundled = BUNDLED.iter().any(|(name, _)| *name == model);
+    if is_bundled { model.to_owned() } else { folder.join(model).to_string_lossy().into_owned() }
+}

@@ -21,8 +21,9 @@ mod train;
 pub use cluster::{ClusterOptions, Clusters, Group, GroupMember, cluster};
 pub use corpus::{Corpus, CorpusOptions, CorpusRow, SplitOptions};
 pub use crawl::{
-    Change, CrawlOptions, Crawler, Document, Entity, FieldChange, Found, FoundDocuments, Link,
-    LinkId, Page, SearchEngine, Site, Strategy, StrategyTotals, TopicCrawler, TopicOptions,
+    Attempt, Change, CrawlOptions, CrawlSettings, Crawler, Document, Entity, Explanation,
+    FieldChange, FieldOrigin, Found, FoundDocuments, LastVisit, Link, LinkId, Page, SearchEngine,
+    Site, SiteOptions, Strategy, StrategyTotals, TopicCrawler, TopicOptions, why,
 };
 pub use evaluate::{EvalOptions, Evaluation, evaluate};
 pub use export::{ExportOptions, Exported, export, export_csv, export_with};
@@ -30,7 +31,9 @@ pub use features::{ExportFeaturesOptions, FeatureFile, FeatureFiles, export_feat
 pub use fields::{FieldOptions, FieldSources, FieldTable, PageFields, read_fields};
 pub use garimpo_base::{Cancel, Error, Event, Result};
 pub use garimpo_crawl::history::ChangeKind;
-pub use garimpo_crawl::{Coverage, Detector, Doubt, Part as MethodPart, Reach, Stop, StrategyName};
+pub use garimpo_crawl::{
+    Coverage, Detector, Doubt, Part as MethodPart, Reach, Stop, StrategyName, Template,
+};
 pub use garimpo_fields::{
     AreaUnit, Availability, Contender, Fields, RentPeriod, Source as FieldSource,
     Transaction as Deal,

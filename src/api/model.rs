@@ -2,7 +2,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use garimpo_base::{Error, Result};
-use garimpo_crawl::Store;
+use garimpo_crawl::{Plan, Store};
 use garimpo_learn::features::{FeatureSet, Task};
 use garimpo_learn::learner::Learner;
 use garimpo_learn::model;
@@ -88,6 +88,11 @@ impl Model {
         let digest = identity["model"].as_str().filter(|digest| *digest != self.inner.digest());
         let earlier = digest.and_then(|digest| models::retired(name, digest));
         Ok(earlier.map(|inner| Self { inner: Arc::new(inner), ..self.clone() }))
+    }
+
+    /// Lets [`Self::of_crawl`] find it even if the visit is cut off.
+    pub(crate) fn name_in(&self, plan: &mut Plan) {
+        plan.kept.extend(self.source.clone().map(|source| (SOURCE.to_owned(), source.into())));
     }
 
     /// Lets [`Self::of_crawl`] find it. A model with no file is saved in the crawl's folder.

@@ -23,6 +23,7 @@ mod signals;
 mod split;
 mod terminal;
 mod train;
+mod why;
 
 use clap::{ArgAction, CommandFactory, Parser};
 
@@ -50,6 +51,7 @@ enum Command {
     Demo(demo::Args),
     Crawl(Box<crawl::Args>),
     Export(export::Args),
+    Why(why::Args),
     Review(review::Args),
     Cluster(cluster::Args),
     Fleet(Box<fleet::Args>),
@@ -74,6 +76,7 @@ pub fn run() -> Result<()> {
         Command::Demo(args) => demo::run(args),
         Command::Crawl(args) => crawl::run(*args),
         Command::Export(args) => export::run(args),
+        Command::Why(args) => why::run(args),
         Command::Review(args) => review::run(args),
         Command::Cluster(args) => cluster::run(args),
         Command::Fleet(args) => fleet::run(*args),

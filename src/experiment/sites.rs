@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use garimpo_base::{Error, Progress, Result};
 use garimpo_crawl::measures::Comparison;
-use garimpo_crawl::{Crawl, Limits, Plan, Run, Scope, Sources};
+use garimpo_crawl::{Crawl, Limits, Plan, Run, Sources};
 use garimpo_fetch as fetch;
 use garimpo_learn::corpus;
 use garimpo_page::site_of;
@@ -34,14 +34,12 @@ pub fn crawl_sites(
         servers.push(server);
     }
     let plan = Plan {
-        taught: None,
         starts: servers.iter().map(|server| server.start_url().clone()).collect(),
         runs,
-        scope: Scope::default(),
         // Recall is measured against all that can be reached.
         limits: Limits { is_exhaustive: true, ..limits },
-        wanted: Default::default(),
         fetch: fetch::Settings { delay: Duration::ZERO, ..fetch::Settings::default() },
+        ..Plan::default()
     };
     let crawl = Crawler::new(model).visit(&plan, &sources, out, false, progress)?;
     if crawl.was_interrupted() {

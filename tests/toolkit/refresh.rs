@@ -3,8 +3,11 @@
 mod changes;
 mod check;
 mod generated;
+mod outages;
 mod plans;
 mod requests;
+mod settings;
+mod why;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};

@@ -40,6 +40,13 @@ pub(super) fn settings_of(plan: &Plan, goal: &Goal) -> Result<Map<String, Value>
     if plan.wanted != Wanted::default() {
         crawl["examples_or_language"] = hex(&Sha256::digest(json!(plan.wanted).to_string())).into();
     }
+    for (site, own) in &plan.by_site {
+        let model = own.model.as_ref().map(|model| model.digest());
+        if model.is_some() || own.language.is_some() || own.render.is_some() {
+            crawl["site_settings"][site] =
+                json!({ "model": model, "language": own.language, "render": own.render });
+        }
+    }
     let mut settings = Map::from_iter([("crawl".to_owned(), crawl)]);
     settings.extend(plan.runs.iter().map(|run| (format!("run {}", run.name), json!(run))));
     let sites: Vec<_> = sites_of(plan, goal)?.into_iter().map(|bounds| bounds.name).collect();
@@ -51,5 +58,6 @@ pub(super) fn settings_of(plan: &Plan, goal: &Goal) -> Result<Map<String, Value>
     ];
     settings.extend(lists.map(|(name, list)| (name.to_owned(), list)));
     settings.extend(plan.taught.as_ref().map(|rows| ("taught".to_owned(), json!(rows))));
+    settings.extend(plan.kept.clone());
     Ok(settings)
 }

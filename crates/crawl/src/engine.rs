@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use futures_util::stream::{self, FuturesUnordered, StreamExt, TryStreamExt};
 use garimpo_base::{Error, Event, Progress, Result, lock};
 use garimpo_fetch::Client;
+use garimpo_page::site_of;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 use tracing::{Instrument, info, info_span};
@@ -104,16 +105,17 @@ impl Engine {
         let recorder = Arc::new(Recorder {
             client: self.client.clone(),
             visits: Default::default(),
-            bounds,
             store: self.store.clone(),
             writer: self.writer.clone(),
             answered: Default::default(),
-            goal: self.goal.clone(),
+            known: Default::default(),
+            goal: self.goal.on(&bounds.name, &self.plan),
             seeks_hidden: self.plan.runs.iter().any(|run| run.strategy == StrategyName::Adaptive),
-            render: self.plan.fetch.render,
+            render: self.plan.renders_on(&bounds.name),
             render_problem: Default::default(),
             cache_room: self.cache_room.clone(),
             cache: Default::default(),
+            bounds,
         });
         for (index, run) in self.plan.runs.iter().enumerate() {
             match self.store.summary(&run.name, &recorder.bounds.name)? {
@@ -138,8 +140,8 @@ impl Engine {
         match summary.stopped {
             Stop::Exhausted => !(self.plan.limits.is_exhaustive && summary.has_spared_links()),
             Stop::MaxPages => {
-                !self.goal.is_topic()
-                    && self.pages_left(summary.requests + summary.script_steps) == 0
+                let most = self.plan.max_pages_on(&summary.site);
+                !self.goal.is_topic() && left(most, summary.requests + summary.script_steps) == 0
             }
             _ => false,
         }
@@ -148,8 +150,9 @@ impl Engine {
     async fn crawl_run(&self, index: usize, recorder: &Arc<Recorder>) -> Result<()> {
         let run = Arc::new(self.plan.runs[index].clone());
         let leads = Leads::new(&recorder.bounds.name, self.store.past(&recorder.bounds.name)?);
-        let mut site =
-            SiteCrawl::new(&run, &self.plan, &recorder.bounds, &self.goal, leads, BUNDLED.clone());
+        recorder.known.get_or_init(|| leads.entity_urls());
+        let Recorder { bounds, goal, .. } = &**recorder;
+        let mut site = SiteCrawl::new(&run, &self.plan, bounds, goal, leads, BUNDLED.clone());
         *lock(&recorder.answered) = self.store.answered(&run.name, &recorder.bounds.name)?;
         let steps = stream::iter(self.store.steps(&run.name, &recorder.bounds.name)?);
         let mut replayed =
@@ -180,7 +183,7 @@ impl Engine {
             self.plan.limits.max_time.and_then(|limit| Instant::now().checked_add(limit));
         let mut in_flight = FuturesUnordered::new();
         let mut knows_sitemaps = !run.sitemaps;
-        let mut width = self.plan.fetch.concurrency;
+        let (_, mut width) = self.plan.fetch.pace_on(&site_of(&recorder.bounds.starts[0]));
         if let Some(spread) = &mut site.spread {
             (spread.concurrency, spread.max_pages) = (Some(width), self.plan.limits.max_pages);
             width *= self.plan.limits.sites_at_once.min(TOPIC_SITES_AT_ONCE);
@@ -204,7 +207,7 @@ impl Engine {
                             }
                             None => site.tally.used() + in_flight.len() + 1,
                         };
-                        let script_steps = self.pages_left(used);
+                        let script_steps = left(site.max_pages, used);
                         in_flight.push(self.perform(
                             run,
                             recorder,
@@ -249,7 +252,7 @@ impl Engine {
         let reached = [
             (self.halt.is_set(), Stop::Interrupted),
             (is_one_site && tally.outage >= MAX_OUTAGE, Stop::ServerDown),
-            (is_one_site && self.pages_left(tally.used() + in_flight) == 0, Stop::MaxPages),
+            (is_one_site && left(site.max_pages, tally.used() + in_flight) == 0, Stop::MaxPages),
             (
                 limits
                     .max_total
@@ -281,10 +284,6 @@ impl Engine {
             return Err(Stop::MaxTotal);
         }
         Ok(request)
-    }
-
-    fn pages_left(&self, used: usize) -> usize {
-        self.plan.limits.max_pages.unwrap_or(usize::MAX).saturating_sub(used)
     }
 
     /// The request's step and outcome; none if the crawl was stopped while it waited.
@@ -341,4 +340,8 @@ impl Engine {
             [sites_done, requests, entities].map(|count| count.load(Ordering::Relaxed));
         self.progress.tell(&Event::Crawl { requests, entities, sites_done, sites: *sites });
     }
+}
+
+fn left(max_pages: Option<usize>, used: usize) -> usize {
+    max_pages.unwrap_or(usize::MAX).saturating_sub(used)
 }

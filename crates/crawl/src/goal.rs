@@ -31,6 +31,15 @@ impl Goal {
         }
     }
 
+    /// With the site's own model, if it has one.
+    pub(crate) fn on(&self, site: &str, plan: &Plan) -> Self {
+        match (self, plan.by_site.get(site).and_then(|own| own.model.clone())) {
+            (Self::Entities(_), Some(model)) => Self::Entities(model),
+            (Self::Steered(_, make), Some(model)) => Self::Steered(model, make.clone()),
+            _ => self.clone(),
+        }
+    }
+
     pub fn is_topic(&self) -> bool {
         self.model().is_none()
     }
@@ -63,7 +72,8 @@ impl Goal {
     /// Refuses a plan that cannot serve this goal.
     pub fn check(&self, plan: &Plan) -> Result<()> {
         if let Some(model) = self.model() {
-            model.require(Task::Page)?;
+            let own = plan.by_site.values().filter_map(|site| site.model.as_ref());
+            own.chain([model]).try_for_each(|model| model.require(Task::Page).map(drop))?;
             if plan.scope.reach == Reach::Web {
                 return Err(Error::input("--scope web needs --like; choose site, host or path"));
             }

@@ -147,7 +147,7 @@ impl Graph {
     }
 
     /// The link itself, then each one that redirected to it, back to the one that was chosen.
-    pub fn redirect_chain(&self, link: LinkId) -> impl Iterator<Item = LinkId> {
+    pub fn redirect_chain(&self, link: LinkId) -> impl Iterator<Item = LinkId> + Clone {
         std::iter::successors(Some(link), |&later| self.links[later].redirected_from)
     }
 }

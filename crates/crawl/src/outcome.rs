@@ -9,7 +9,7 @@ use garimpo_fetch::Wall;
 use garimpo_fetch::sitemap::{self, Sitemap};
 use garimpo_fetch::{Failure, Response};
 use garimpo_page::addresses_in;
-use garimpo_page::{Page, Refusal};
+use garimpo_page::{Page, Refusal, Syntax};
 use url::Url;
 
 use super::reading::Reading;
@@ -111,7 +111,9 @@ impl Outcome {
 
     fn read(url: &Url, response: &Response, snapshots: &[String], read: Reader) -> Self {
         let mut rendered = snapshots.iter().map(|html| {
-            let mut page = Page::parse(html.as_bytes(), Some(url))?;
+            // In the page's own encoding, which its links and forms use for their queries.
+            let (bytes, encoding, _) = response.encoding().encode(html);
+            let mut page = Page::parse_as(&bytes, encoding, Syntax::Html, Some(url))?;
             page.links.append(&mut page.routes);
             Ok(page)
         });

@@ -8,7 +8,7 @@ use garimpo_fetch::warc;
 use serde_json::{Value, json};
 
 use super::history::{Account, Change, Health};
-use super::{Crawl, Store};
+use super::{Crawl, Store, entity_id};
 use crate::history::CHANGES;
 use crate::memory::{Entity, Visit};
 use crate::step::Step;
@@ -76,6 +76,10 @@ fn write_run(crawl: &Crawl, run: usize, each_entity: EntitySink) -> Result<Overv
                     .chain(dropped.map(|entity| &entity.id))
                     .cloned(),
             );
+            // An earlier answer may have made it a row, which the detector never did.
+            let denied =
+                steps.iter().filter(|step| step.label == Some(false) && step.detected.is_none());
+            rejected.extend(denied.map(|step| entity_id(site, &step.request.url)));
             overview.sites.push(account.health);
             if overview.visit.is_refresh {
                 overview.changes.extend(account.changes);

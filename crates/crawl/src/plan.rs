@@ -1,15 +1,19 @@
 //! What to crawl, and how.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use garimpo_fetch as fetch;
+use garimpo_learn::model::Model;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use url::Url;
 
 use super::{Detector, Part, Scope, StrategyName};
 use crate::penalties::Penalties;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Plan {
     pub starts: Vec<Url>,
     /// The first is the crawl proper. The others are compared with it, on the same responses.
@@ -22,6 +26,36 @@ pub struct Plan {
     /// None keeps what the crawl was taught before.
     #[serde(default)]
     pub taught: Option<Vec<Taught>>,
+    /// By the name of the site.
+    #[serde(skip)]
+    pub by_site: BTreeMap<String, SitePlan>,
+    /// The caller's own settings, which the store takes as the visit begins. None is an object.
+    #[serde(skip)]
+    pub kept: Map<String, Value>,
+}
+
+/// Where one site differs from the rest. Its scope and its pace are with theirs.
+#[derive(Debug, Clone, Default)]
+pub struct SitePlan {
+    pub model: Option<Arc<Model>>,
+    pub language: Option<String>,
+    pub render: Option<bool>,
+    pub max_pages: Option<usize>,
+}
+
+impl Plan {
+    pub(crate) fn language_on(&self, site: &str) -> Option<&str> {
+        let own = self.by_site.get(site).and_then(|own| own.language.as_deref());
+        own.or(self.wanted.language.as_deref())
+    }
+
+    pub(crate) fn max_pages_on(&self, site: &str) -> Option<usize> {
+        self.by_site.get(site).and_then(|own| own.max_pages).or(self.limits.max_pages)
+    }
+
+    pub(crate) fn renders_on(&self, site: &str) -> bool {
+        self.by_site.get(site).and_then(|own| own.render).unwrap_or(self.fetch.render)
+    }
 }
 
 /// What the user says of the entities.

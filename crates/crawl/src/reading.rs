@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use garimpo_base::hash::hash;
 use garimpo_fetch::{Wall, is_search};
 use garimpo_page::{Form, Holder, Layout, Page, Scripted};
 use garimpo_topic as topic;
+use rustc_hash::FxHashSet;
 use url::Url;
 
 use crate::address;
@@ -92,6 +94,17 @@ impl Reading {
             identity,
             skeleton: Skeleton::of(page, layout),
         }
+    }
+
+    /// A known entity's page is compared with what it was, however it scores. `known` has the hashes of their URLs.
+    pub fn with_gist_if_known(mut self, page: &Page, known: Option<&FxHashSet<u64>>) -> Self {
+        let url = page.url.as_ref().zip(known);
+        if self.gist.is_none()
+            && url.is_some_and(|(url, known)| known.contains(&hash(url.as_str())))
+        {
+            self.gist = Some(Gist::of(page, &Layout::of(page)));
+        }
+        self
     }
 
     /// Takes in the links of a later state of the same page, as after a script's "load more".

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 use garimpo_base::{Error, Result, lock};
 use garimpo_fetch as fetch;
 use garimpo_fetch::{Client, Visit};
-use garimpo_page::site_of;
-use rustc_hash::FxHashMap;
+use garimpo_page::{Page, site_of};
+use rustc_hash::{FxHashMap, FxHashSet};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use url::Url;
 
@@ -14,6 +14,7 @@ use super::outcome::{Outcome, Recording};
 use super::scope::Bounds;
 use super::store::{Answered, Source, Store, Writer};
 use super::{Goal, Run};
+use crate::reading::Reading;
 use crate::request::{Kind, Request};
 use crate::step::Step;
 
@@ -29,6 +30,8 @@ pub struct Recorder {
     pub writer: Arc<Writer>,
     /// For the run that is going on.
     pub answered: Mutex<Answered>,
+    /// Hashes of the URLs of the last visit's entities.
+    pub known: OnceLock<FxHashSet<u64>>,
     pub goal: Goal,
     /// Whether any run follows the addresses that are not links.
     pub seeks_hidden: bool,
@@ -79,6 +82,11 @@ impl Recorder {
                 let snapshots = visit.render(&request.url, response, script_steps, &in_scope).await;
                 match snapshots {
                     Ok(snapshots) => recording.snapshots = snapshots,
+                    Err(failure @ fetch::Failure::NoBrowser(_)) => {
+                        return Err(Error::Failed(format!(
+                            "{failure}; then run the same command to go on"
+                        )));
+                    }
                     Err(failure) => drop(self.render_problem.set(failure.to_string())),
                 }
             }
@@ -123,9 +131,7 @@ impl Recorder {
         let read = on_cpu_pool(move || -> Result<_> {
             let outcome = match &source {
                 Source::Stored(response) => this.outcome(&request, *response)?,
-                Source::New(recording) => Outcome::of(&request, recording, &|page| {
-                    this.goal.read(page, this.seeks_hidden)
-                }),
+                Source::New(recording) => Outcome::of(&request, recording, &|page| this.read(page)),
             };
             let write = match outcome {
                 Outcome::Unsent(_) => None,
@@ -158,9 +164,11 @@ impl Recorder {
         if let Some((outcome, _)) = lock(&self.cache).get(&response) {
             return Ok(outcome.clone());
         }
-        Ok(Outcome::of(request, &self.store.recording(response)?, &|page| {
-            self.goal.read(page, self.seeks_hidden)
-        }))
+        Ok(Outcome::of(request, &self.store.recording(response)?, &|page| self.read(page)))
+    }
+
+    fn read(&self, page: &Page) -> Reading {
+        self.goal.read(page, self.seeks_hidden).with_gist_if_known(page, self.known.get())
     }
 
     fn remember(&self, response: i64, outcome: &Outcome) {

@@ -1,5 +1,7 @@
 //! Which URLs belong to a site's crawl.
 
+use std::collections::BTreeMap;
+
 use garimpo_base::{Error, Result, named_enum};
 use garimpo_fetch::Zone;
 use garimpo_page::site_of;
@@ -32,11 +34,15 @@ pub struct Scope {
     /// The start URLs that a search engine gave.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub found: Vec<Url>,
+    /// By the name of a site: what it includes and what it excludes, in place of the above.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub by_site: BTreeMap<String, [Vec<String>; 2]>,
 }
 
 impl Default for Scope {
     fn default() -> Self {
-        Self { reach: Reach::Site, include: Vec::new(), exclude: Vec::new(), found: Vec::new() }
+        let (include, exclude, found, by_site) = Default::default();
+        Self { reach: Reach::Site, include, exclude, found, by_site }
     }
 }
 
@@ -82,6 +88,15 @@ impl Scope {
         Ok(Bounds { name: Reach::Web.to_string(), found: self.found.clone(), ..joined })
     }
 
+    /// What the outputs call the site of a start URL.
+    pub fn name_of(&self, start: &Url) -> String {
+        match self.reach {
+            Reach::Site | Reach::Web => site_of(start),
+            Reach::Host => bare_host(start).to_owned(),
+            Reach::Path => format!("{}{}", bare_host(start), folder(start)),
+        }
+    }
+
     /// Groups start URLs by site, in the order given.
     pub fn sites(&self, starts: &[Url]) -> Result<Vec<Bounds>> {
         let compile = |patterns: &[String]| {
@@ -90,13 +105,9 @@ impl Scope {
             })
         };
         let (include, exclude) = (compile(&self.include)?, compile(&self.exclude)?);
-        let (mut sites, mut index) = (Vec::new(), rustc_hash::FxHashMap::default());
+        let (mut sites, mut index) = (Vec::<Bounds>::new(), rustc_hash::FxHashMap::default());
         for start in starts {
-            let name = match self.reach {
-                Reach::Site | Reach::Web => site_of(start),
-                Reach::Host => bare_host(start).to_owned(),
-                Reach::Path => format!("{}{}", bare_host(start), folder(start)),
-            };
+            let name = self.name_of(start);
             let at = *index.entry(name.clone()).or_insert_with(|| {
                 let (include, exclude) = (include.clone(), exclude.clone());
                 let homes = vec![Home { start: start.clone(), domain: site_of(start) }];
@@ -116,6 +127,11 @@ impl Scope {
             let mut start = start.clone();
             start.set_fragment(None);
             sites[at].starts.push(start);
+        }
+        for site in &mut sites {
+            if let Some([include, exclude]) = self.by_site.get(&site.name) {
+                (site.include, site.exclude) = (compile(include)?, compile(exclude)?);
+            }
         }
         Ok(sites)
     }

@@ -1,10 +1,11 @@
 //! One stored request of one run, and what its page was taken for.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use url::Url;
 
 use crate::memory::Time;
 use crate::request::Request;
+use crate::store::LabelledCopies;
 use crate::verdict::entity_id;
 
 /// A page that shows an entity.
@@ -39,12 +40,30 @@ pub struct Step {
     pub label: Option<bool>,
 }
 
-/// Sets the verdicts of one site's steps. A label holds for the page's unlabelled copies too.
-pub fn overrule(site: &str, steps: &mut [Step]) {
+/// Each copy of a page that a person has rejected, with that page's URL.
+pub fn rejected_copies(steps: &[Step]) -> Vec<(Url, Url)> {
+    let overruled = steps.iter().filter(|step| step.verdict.is_none());
+    let overruled = overruled.filter_map(|step| Some((&step.detected.as_ref()?.entity, step)));
+    let labelled = FxHashMap::from_iter(overruled.clone().filter(|(_, step)| step.label.is_some()));
+    let pair = |(entity, copy): (_, &Step)| {
+        Some((copy.request.url.clone(), labelled.get(entity)?.request.url.clone()))
+    };
+    overruled.filter(|(_, step)| step.label.is_none()).filter_map(pair).collect()
+}
+
+/// Sets the verdicts of one site's steps. A label holds for the page's unlabelled copies too, and
+/// `rejected` has those that an earlier visit knew as such.
+pub fn overrule(
+    site: &str,
+    steps: &mut [Step],
+    copies: &LabelledCopies,
+    rejected: &FxHashSet<Url>,
+) {
     // Whether a person has confirmed any page of the entity, for each that they labelled.
     let mut confirmed = FxHashMap::<String, bool>::default();
     for step in steps.iter() {
-        if let (Some(label), Some(detected)) = (step.label, &step.detected) {
+        let label = step.label.or(rejected.contains(&step.request.url).then_some(false));
+        if let (Some(label), Some(detected)) = (label, &step.detected) {
             *confirmed.entry(detected.entity.clone()).or_default() |= label;
         }
     }
@@ -53,7 +72,8 @@ pub fn overrule(site: &str, steps: &mut [Step]) {
             (Some(false), _) | (None, None) => None,
             (Some(true), None) => Some(Verdict {
                 step: step.id,
-                entity: entity_id(site, &step.request.url),
+                entity: (copies.get(&step.request.url).cloned())
+                    .unwrap_or_else(|| entity_id(site, &step.request.url)),
                 probability: 1.0,
                 is_main: false,
             }),
@@ -65,7 +85,7 @@ pub fn overrule(site: &str, steps: &mut [Step]) {
         };
     }
     let verdicts = steps.iter().filter_map(|step| step.verdict.as_ref());
-    let mut with_main: rustc_hash::FxHashSet<String> =
+    let mut with_main: FxHashSet<String> =
         verdicts.filter(|verdict| verdict.is_main).map(|verdict| verdict.entity.clone()).collect();
     for verdict in steps.iter_mut().filter_map(|step| step.verdict.as_mut()) {
         verdict.is_main |= with_main.insert(verdict.entity.clone());

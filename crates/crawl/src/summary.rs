@@ -54,6 +54,13 @@ pub struct Doubt {
     pub url: String,
 }
 
+impl Doubt {
+    /// Whether its cause may be gone if the site is crawled afresh.
+    pub fn may_pass(&self) -> bool {
+        ["vanished", "blocked", "challenge", "parked", "failures", "sitemap"].contains(&&*self.kind)
+    }
+}
+
 fn unknown() -> Coverage {
     Coverage::Unknown
 }
@@ -98,6 +105,24 @@ pub struct SiteSummary {
     pub doubts: Vec<Doubt>,
     /// Those with most entities first.
     pub patterns: Vec<PatternYield>,
+    /// For the comparison with the last visit. It is no part of `summary.json`.
+    #[serde(default, skip_serializing_if = "Losses::is_empty")]
+    pub losses: Losses,
+}
+
+/// What speaks against believing that the known entities which a visit did not find are gone.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Losses {
+    /// The visit ended before all were asked for a second time, with the site up.
+    pub is_unchecked: bool,
+    /// Those that a list still links to.
+    pub listed: Vec<url::Url>,
+}
+
+impl Losses {
+    fn is_empty(&self) -> bool {
+        !self.is_unchecked && self.listed.is_empty()
+    }
 }
 
 impl SiteSummary {
@@ -132,6 +157,7 @@ impl SiteSummary {
             evidence: None,
             doubts: Vec::new(),
             patterns: Vec::new(),
+            losses: Losses::default(),
         }
     }
 }

@@ -8,7 +8,7 @@ use url::Url;
 
 use super::strategy::Adapter;
 use super::wanted::carry_over;
-use super::{CrawlOptions, Found, Strategy};
+use super::{CrawlOptions, Found, LastVisit, Strategy};
 use crate::api::input::parse_urls;
 use crate::api::{Job, Model};
 
@@ -20,6 +20,8 @@ pub struct Crawler {
     goal: Goal,
     options: CrawlOptions,
     keeps_entities: bool,
+    /// The caller tells the folder when the result has reached its user.
+    is_receipted_by_caller: bool,
 }
 
 impl Crawler {
@@ -31,7 +33,13 @@ impl Crawler {
     /// A crawl with any of the settings of `toolkit crawl`.
     pub fn with_options(model: &Model, options: CrawlOptions) -> Self {
         let goal = Goal::Entities(model.inner.clone());
-        Self { model: model.clone(), goal, options, keeps_entities: true }
+        Self {
+            model: model.clone(),
+            goal,
+            options,
+            keeps_entities: true,
+            is_receipted_by_caller: false,
+        }
     }
 
     /// Steers with a strategy of your own. `make` is given each site's name.
@@ -81,6 +89,15 @@ impl Crawler {
         self.job(Some(parse_urls(starts)), out.as_ref(), false)
     }
 
+    /// Goes on with the latest visit of the crawl in `out`, and tries again the sites that failed in it.
+    pub fn resume(&self, out: impl AsRef<Path>) -> Job<Found> {
+        self.job(None, out.as_ref(), false)
+    }
+
+    pub(crate) fn receipted_by_caller(self) -> Self {
+        Self { is_receipted_by_caller: true, ..self }
+    }
+
     /// Visits the sites of the crawl in `out` again, and gives what has changed.
     ///
     /// If the last visit was cut off, it finishes that one instead.
@@ -105,13 +122,16 @@ impl Crawler {
     fn job(&self, starts: Option<Result<Vec<Url>>>, out: &Path, refresh: bool) -> Job<Found> {
         let (this, out) = (self.clone(), out.to_owned());
         Job::new(if refresh { "refresh" } else { "crawl" }, move |progress| {
+            let goes_on = refresh || starts.is_none();
             let starts = match starts {
                 Some(given) => given?,
                 None if Store::is_in(&out) => Store::open(&out)?.get("starts")?.unwrap_or_default(),
                 None => Vec::new(),
             };
             let mut plan = this.options.entity_plan(starts)?;
-            carry_over(&mut plan, &out, refresh)?;
+            carry_over(&mut plan, &out, goes_on)?;
+            LastVisit::keep_in(&mut plan, &this.options);
+            this.model.name_in(&mut plan);
             let sources = this.options.sources(&this.model.name)?;
             if refresh && plan.runs.len() > 1 {
                 return Err(Error::input(
@@ -120,7 +140,15 @@ impl Crawler {
                 ));
             }
             let crawl = this.visit(&plan, &sources, &out, refresh, progress)?;
-            Found::finish(&crawl, this.options.warc, this.keeps_entities, progress)
+            if refresh {
+                crawl.store.await_receipt()?;
+            }
+            let found = Found::finish(&crawl, this.options.warc, this.keeps_entities, progress);
+            drop(crawl);
+            if !this.is_receipted_by_caller || found.is_err() {
+                Store::give_receipt(&out);
+            }
+            found
         })
     }
 

@@ -132,7 +132,12 @@ impl Found {
         }
         let found = Self::publish(crawl, keeps_entities, progress)?;
         if !found.was_interrupted {
-            crawl.store.close_visit()?;
+            let is_refresh = found.changes.is_some();
+            let failed = found
+                .sites
+                .iter()
+                .filter(|site| is_refresh && site.doubts.iter().any(Doubt::may_pass));
+            crawl.store.close_visit(&Vec::from_iter(failed.map(|site| &*site.name)))?;
         }
         if found.sites.iter().all(|site| site.stopped == Stop::Unreachable) {
             return Err(Error::Unreachable { problems: found.warnings });

@@ -9,14 +9,20 @@ use garimpo_crawl::{
 use garimpo_fetch as fetch;
 use garimpo_learn::corpus::read_truth;
 use garimpo_page::text;
+use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::sites::{SiteOptions, add_sites};
 use super::wanted::{add_examples, language_tag};
+use crate::api::input::parse_urls;
 
 /// How to crawl. Each field has the name and the default of a flag of `toolkit crawl`.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct CrawlOptions {
+    /// Sites with settings of their own.
+    pub sites: Vec<SiteOptions>,
     /// A CSV file with the `url` or the `path` of an entity page. Pages like it are that site's entities,
     /// and any further columns teach those fields.
     pub examples: Option<PathBuf>,
@@ -89,6 +95,8 @@ pub struct CrawlOptions {
     pub max_body: usize,
     /// Runs pages that need scripts in Chromium. It needs the Cargo feature `browser`.
     pub render: bool,
+    /// The browser's program; by default it is sought on `PATH`.
+    pub chromium: Option<PathBuf>,
     /// Answers every request from this WARC file, offline.
     pub replay: Option<PathBuf>,
     /// Also writes every response to `crawl.warc.gz`.
@@ -99,6 +107,7 @@ impl Default for CrawlOptions {
     fn default() -> Self {
         let requests = fetch::Settings::default();
         Self {
+            sites: Vec::new(),
             examples: None,
             language: None,
             exhaustive: false,
@@ -133,6 +142,7 @@ impl Default for CrawlOptions {
             timeout: requests.timeout,
             max_body: requests.max_body,
             render: false,
+            chromium: None,
             replay: None,
             warc: false,
         }
@@ -140,7 +150,13 @@ impl Default for CrawlOptions {
 }
 
 impl CrawlOptions {
-    pub(crate) fn entity_plan(&self, starts: Vec<Url>) -> Result<Plan> {
+    pub(crate) fn entity_plan(&self, mut starts: Vec<Url>) -> Result<Plan> {
+        for site in &self.sites {
+            let new = Vec::from_iter(
+                parse_urls(&site.starts)?.into_iter().filter(|url| !starts.contains(url)),
+            );
+            starts.extend(new);
+        }
         if starts.is_empty() {
             return Err(Error::input(
                 "there is no start URL; give a start URL, or a file of them with --seeds",
@@ -155,12 +171,14 @@ impl CrawlOptions {
         if let Some(path) = &self.examples {
             add_examples(path, &mut plan)?;
         }
+        add_sites(&self.sites, &mut plan)?;
         Ok(plan)
     }
 
     /// It may have no start URL yet.
     pub(crate) fn topic_plan(&self, starts: Vec<Url>) -> Result<Plan> {
         let for_entities = [
+            ("--settings", !self.sites.is_empty()),
             ("--examples", self.examples.is_some()),
             ("--exhaustive", self.exhaustive),
             ("--detector", self.detector.is_some()),
@@ -193,8 +211,6 @@ impl CrawlOptions {
         Ok(Plan {
             starts,
             runs: self.runs(usual)?,
-            wanted: Default::default(),
-            taught: None,
             scope: Scope {
                 reach: self.scope.unwrap_or(reach),
                 include: self.include.clone(),
@@ -221,8 +237,11 @@ impl CrawlOptions {
                 max_per_address: self.max_per_address,
                 allow_private: self.allow_private,
                 render: self.render,
+                chromium: self.chromium.clone(),
                 replay: self.replay.clone(),
+                paces: Default::default(),
             },
+            ..Plan::default()
         })
     }
 

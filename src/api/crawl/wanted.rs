@@ -57,13 +57,13 @@ pub fn add_examples(path: &Path, plan: &mut Plan) -> Result<()> {
         }
         plan.wanted.examples.push(page);
     }
-    plan.taught = Some(taught);
+    plan.taught.get_or_insert_default().extend(taught);
     Ok(())
 }
 
 /// Fits a plan to the crawl in `out`. A row that teaches a crawl which is already there leaves
-/// its choice of entities alone, and without a file of examples a refresh keeps the last.
-pub fn carry_over(plan: &mut Plan, out: &Path, refresh: bool) -> Result<()> {
+/// its choice of entities alone, and without a file of examples one that `goes_on` keeps the last.
+pub fn carry_over(plan: &mut Plan, out: &Path, goes_on: bool) -> Result<()> {
     let stored =
         Store::is_in(out).then(|| Store::open(out)?.get::<[Wanted; 1]>("wanted")).transpose()?;
     let Some(stored) = stored else { return Ok(()) };
@@ -76,10 +76,10 @@ pub fn carry_over(plan: &mut Plan, out: &Path, refresh: bool) -> Result<()> {
         if plan.wanted.examples.is_empty() && !taught.is_empty() {
             plan.wanted.examples = last.examples;
         }
-    } else if refresh {
+    } else if goes_on {
         plan.wanted.examples.extend(last.examples);
     }
-    if refresh {
+    if goes_on {
         plan.wanted.language = plan.wanted.language.take().or(last.language);
     }
     Ok(())

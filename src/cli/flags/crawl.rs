@@ -70,9 +70,9 @@ struct MethodArgs {
     /// reveals, pagers, copies; with --like: anchors, context, votes, feedback, learning
     #[arg(long, value_name = "PART,...", value_delimiter = ',')]
     without: Vec<MethodPart>,
-    /// Seed of the strategies' random draws
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    /// Seed of the strategies' random draws [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
 }
 
 #[derive(clap::Args)]
@@ -107,9 +107,9 @@ struct LimitArgs {
     /// Go on until no link is left, even when the evidence says that no entity is
     #[arg(long)]
     exhaustive: bool,
-    /// Sites crawled side by side
-    #[arg(long, value_name = "N", default_value_t = CrawlOptions::default().sites_at_once)]
-    sites_at_once: NonZeroUsize,
+    /// Sites crawled side by side [default: 128]
+    #[arg(long, value_name = "N")]
+    sites_at_once: Option<NonZeroUsize>,
 }
 
 #[derive(clap::Args)]
@@ -133,43 +133,42 @@ struct ScopeArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Requests")]
 struct RequestArgs {
-    /// The least pause between requests to a site
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "1")]
-    delay: Duration,
-    /// Requests in flight to each site
-    #[arg(long, value_name = "N", default_value = "1")]
-    concurrency: NonZeroUsize,
-    /// Requests in flight overall
-    #[arg(long, value_name = "N", default_value_t = at_least_one(CrawlOptions::default().max_in_flight))]
-    max_in_flight: NonZeroUsize,
-    /// Requests in flight to one server address; loopback is exempt
-    #[arg(long, value_name = "N", default_value_t = at_least_one(CrawlOptions::default().max_per_address))]
-    max_per_address: NonZeroUsize,
-    /// Who is crawling; add a way to reach you
-    #[arg(long, value_name = "TEXT", default_value_t = CrawlOptions::default().user_agent)]
-    user_agent: String,
-    /// An extra header, as 'Name: value'
+    /// The least pause between requests to a site [default: 1]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    delay: Option<Duration>,
+    /// Requests in flight to each site [default: 1]
+    #[arg(long, value_name = "N")]
+    concurrency: Option<NonZeroUsize>,
+    /// Requests in flight overall [default: 64]
+    #[arg(long, value_name = "N")]
+    max_in_flight: Option<NonZeroUsize>,
+    /// Requests in flight to one server address; loopback is exempt [default: 2]
+    #[arg(long, value_name = "N")]
+    max_per_address: Option<NonZeroUsize>,
+    /// Who is crawling; add a way to reach you [default: garimpo/VERSION (focused crawler)]
+    #[arg(long, value_name = "TEXT")]
+    user_agent: Option<String>,
+    /// An extra header, as 'Name: value'. GARIMPO_HEADERS may have more, one to a line
     #[arg(long, value_name = "HEADER")]
     header: Vec<String>,
-    /// An HTTP proxy [default: from HTTP_PROXY and HTTPS_PROXY]
+    /// An HTTP proxy [default: from GARIMPO_PROXY, else HTTP_PROXY and HTTPS_PROXY]
     #[arg(long, value_name = "URL")]
     proxy: Option<String>,
-    /// Time for one request, its body included
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "10")]
-    timeout: Duration,
-    /// The largest body, after decompression
-    #[arg(long, value_name = "BYTES", default_value_t = at_least_one(CrawlOptions::default().max_body))]
-    max_body: NonZeroUsize,
+    /// Time for one request, its body included [default: 10]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// The largest body, after decompression [default: 16777216]
+    #[arg(long, value_name = "BYTES")]
+    max_body: Option<NonZeroUsize>,
     /// Run pages that need scripts in Chromium, and click through their pagination
     #[arg(long)]
     render: bool,
+    /// The program for --render: Chromium or Chrome, version 120 or later [default: from PATH]
+    #[arg(long, value_name = "PATH")]
+    chromium: Option<PathBuf>,
     /// Answer every request from this WARC file, offline
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
-}
-
-fn at_least_one(count: usize) -> NonZeroUsize {
-    NonZeroUsize::new(count).unwrap_or(NonZeroUsize::MIN)
 }
 
 fn start_url(text: &str) -> Result<Url, &'static str> {
@@ -187,45 +186,82 @@ impl PlanArgs {
         Ok([self.starts.clone(), listed.unwrap_or_default()].concat())
     }
 
-    pub fn options(&self) -> Result<CrawlOptions> {
+    /// A flag that is given replaces what `options` and its sites have.
+    pub fn options_over(&self, mut options: CrawlOptions) -> Result<CrawlOptions> {
         let Self { method, comparison, limits, scope, requests, .. } = self;
-        let headers = requests.header.iter().map(|line| fetch::parse_header(line));
-        Ok(CrawlOptions {
-            examples: self.examples.clone(),
-            language: self.language.clone(),
-            exhaustive: limits.exhaustive,
-            strategy: method.strategy,
-            detector: method.detector,
-            changing_focus: method.changing_focus,
-            penalties: method.penalties.clone(),
-            no_guards: method.no_guards,
-            no_sitemaps: method.no_sitemaps,
-            without: method.without.clone(),
-            seed: method.seed,
-            compare_baseline: comparison.compare_baseline,
-            compare: comparison.compare.clone(),
-            truth: comparison.truth.clone(),
-            max_pages: limits.max_pages.map(NonZeroUsize::get),
-            max_total: limits.max_total.map(NonZeroUsize::get),
-            max_time: limits.max_time,
-            stop_when_dry: limits.stop_when_dry.map(NonZeroUsize::get),
-            sites_at_once: limits.sites_at_once,
-            scope: scope.scope,
-            include: scope.include.clone(),
-            exclude: scope.exclude.clone(),
-            allow_private: scope.allow_private,
-            delay: requests.delay,
-            concurrency: requests.concurrency.get(),
-            max_in_flight: requests.max_in_flight.get(),
-            max_per_address: requests.max_per_address.get(),
-            user_agent: requests.user_agent.clone(),
-            headers: headers.collect::<Result<_>>()?,
-            proxy: requests.proxy.clone(),
-            timeout: requests.timeout,
-            max_body: requests.max_body.get(),
-            render: requests.render,
-            replay: requests.replay.clone(),
-            warc: false,
-        })
+        let count = |flag: Option<NonZeroUsize>| flag.map(NonZeroUsize::get);
+        macro_rules! replace {
+            ($($name:ident = $flag:expr,)+) => {$(
+                if let Some(value) = $flag {
+                    options.$name = value.into();
+                }
+            )+};
+        }
+        macro_rules! replace_on_sites {
+            ($($name:ident = $flag:expr,)+) => {$(
+                replace!($name = $flag,);
+                options.sites.iter_mut().filter(|_| $flag.is_some()).for_each(|site| site.$name = None);
+            )+};
+        }
+        replace_on_sites! {
+            examples = self.examples.clone(),
+            language = self.language.clone(),
+            include = given(&scope.include),
+            exclude = given(&scope.exclude),
+            delay = requests.delay,
+            concurrency = count(requests.concurrency),
+            max_pages = count(limits.max_pages),
+            render = requests.render.then_some(true),
+        }
+        replace! {
+            strategy = method.strategy,
+            detector = method.detector,
+            changing_focus = method.changing_focus,
+            penalties = method.penalties.clone(),
+            no_guards = method.no_guards.then_some(true),
+            no_sitemaps = method.no_sitemaps.then_some(true),
+            without = given(&method.without),
+            seed = method.seed,
+            compare_baseline = comparison.compare_baseline.then_some(true),
+            compare = given(&comparison.compare),
+            truth = comparison.truth.clone(),
+            max_total = count(limits.max_total),
+            max_time = limits.max_time,
+            stop_when_dry = count(limits.stop_when_dry),
+            exhaustive = limits.exhaustive.then_some(true),
+            sites_at_once = limits.sites_at_once,
+            scope = scope.scope,
+            allow_private = scope.allow_private.then_some(true),
+            max_in_flight = count(requests.max_in_flight),
+            max_per_address = count(requests.max_per_address),
+            user_agent = requests.user_agent.clone(),
+            proxy = requests.proxy.clone(),
+            timeout = requests.timeout,
+            max_body = count(requests.max_body),
+            chromium = requests.chromium.clone(),
+            replay = requests.replay.clone(),
+        }
+        options
+            .sites
+            .iter_mut()
+            .filter(|_| self.model.is_some())
+            .for_each(|site| site.model = None);
+        replace_headers(&mut options, requests.header.iter().map(String::as_str))?;
+        Ok(options)
     }
+}
+
+fn given<T: Clone>(values: &[T]) -> Option<Vec<T>> {
+    (!values.is_empty()).then(|| values.to_vec())
+}
+
+/// Each line is `Name: value`, and takes the place of any header of that name.
+pub fn replace_headers<'a>(
+    options: &mut CrawlOptions,
+    lines: impl Iterator<Item = &'a str>,
+) -> Result<()> {
+    let new = lines.map(fetch::parse_header).collect::<Result<Vec<_>>>()?;
+    options.headers.retain(|(old, _)| new.iter().all(|(name, _)| !name.eq_ignore_ascii_case(old)));
+    options.headers.extend(new);
+    Ok(())
 }

@@ -6,6 +6,6 @@ mod recipe;
 mod values;
 
 pub use corpus::{ColumnArgs, CorpusArgs};
-pub use crawl::PlanArgs;
+pub use crawl::{PlanArgs, replace_headers};
 pub use recipe::{FeatureArgs, RecipeArgs};
 pub use values::seconds;

@@ -54,13 +54,12 @@ pub fn crawl_topic(
     progress: &Progress,
 ) -> Result<Crawl> {
     let plan = Plan {
-        taught: None,
         starts: vec![start.clone()],
         runs,
-        wanted: Default::default(),
         scope: Scope { reach: Reach::Web, ..Scope::default() },
         limits: Limits { max_total: Some(requests), sites_at_once: 1, ..Limits::default() },
         fetch: fetch::Settings { delay: Duration::ZERO, ..fetch::Settings::default() },
+        ..Plan::default()
     };
     let crawl = crawl::crawl(&plan, &Goal::Topic(profile.clone()), out, false, &progress.muted())?;
     if crawl.was_interrupted() { Err(Error::Interrupted) } else { Ok(crawl) }

@@ -19,6 +19,7 @@ const NAMES: &[(&str, &str)] = &[
     ("corpus/manifest.csv", "urls.csv"),
     ("seeds.txt", "shops.txt agencies.txt sites.txt"),
     ("examples.csv", "examples.csv"),
+    ("sites.toml", "sites.toml"),
     ("positive.txt", "positive.txt"),
     ("negative.txt", "negative.txt"),
     ("sites/site-001", "sites/site-001"),
@@ -49,6 +50,7 @@ impl StandIns {
         folder.run("generate sites --out sites --sites 1 --listings 6");
         let site = folder.serve("sites/site-001");
         folder.write("seeds.txt", &site.url);
+        folder.write("sites.toml", format!("[[site]]\nstart = '{}'", site.url));
         folder.write("negative.txt", &site.url);
         let truth = folder.read("sites/site-001/entities.tsv");
         folder

@@ -56,7 +56,7 @@ fn each_way_of_ending_an_advert_is_gone_once() {
     let price = serde_json::json!({ "price": { "old": 356_000.0, "new": 299_000.0 } });
     assert_eq!(found[7]["fields"], price);
     assert_eq!(entities(&folder).len(), 6);
-    assert!(folder.read("out/report.html").contains("price 356000 → 299000"));
+    assert!(folder.read("out/report.html").contains("price 356000 BRL → 299000 BRL"));
 
     // The ended adverts are linked again, and still answer as before.
     site.list((1..FLATS).chain([20]));

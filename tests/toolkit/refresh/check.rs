@@ -35,14 +35,12 @@ fn a_dead_site_is_named_and_keeps_its_entities() {
     let states = Vec::from_iter(sites(&folder).into_iter().map(|site| site["state"].clone()));
     assert_eq!(states, ["ok", "dead", "dead", "dead", "dead", "dead"]);
 
-    // Only the site that is up, and still has no advert, is believed at the next visit.
+    // The last site's lists still link to its adverts, so no later visit believes it either.
     folder.run_expecting(1, &line);
-    assert_eq!(changes(&folder).len(), FLATS);
-    assert_eq!(sites(&folder)[5]["gone"], FLATS.to_string());
+    assert_changes(&folder, &[]);
 
-    dying[..4].iter().for_each(|site| site.answer(|_| None));
-    let stderr = folder.run_expecting(1, &line).stderr;
-    assert!(stderr.contains("on 1 of 6 sites") && stderr.contains("gave no entity"), "{stderr}");
+    dying.iter().for_each(|site| site.answer(|_| None));
+    folder.run(&line);
     assert_changes(&folder, &[]);
 }
 

@@ -23,7 +23,7 @@ fn sites_may_be_added_removed_and_added_again() {
 }
 
 /// Trains a model that takes the agency's news for its entities.
-fn train_on_news(folder: &Folder) {
+pub fn train_on_news(folder: &Folder) {
     let mut manifest = "path,url,site,label\n".to_owned();
     for number in 0..40 {
         let is_news = number % 2;

@@ -54,11 +54,12 @@ fn a_second_visit_asks_for_indexes_then_known_and_new_entities() {
     let (site, folder) = visited();
     site.list([20, 21].into_iter().chain(1..FLATS));
     let asked = site.mock.pages().len();
-    site.visit(&folder, "--strategy bfs --max-pages 17");
+    site.visit(&folder, "--strategy bfs --max-pages 20");
     let pages = site.mock.pages().split_off(asked);
     assert_eq!(pages[..3], ["/", "/imoveis", "/imoveis?pagina=2"]);
     assert_eq!(pages[3..7], [20, 0, 21, 1].map(path));
     assert_changes(&folder, &[("gone", 0), ("new", 20), ("new", 21)]);
+    assert_eq!(sites(&folder)[0]["state"], "unfinished");
 }
 
 #[test]

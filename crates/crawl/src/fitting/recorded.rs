@@ -18,8 +18,7 @@ use crate::reading::Reading;
 use crate::request::{Kind, Request};
 use crate::site::SiteCrawl;
 use crate::{
-    Crawl, Example, Goal, Limits, Plan, Run, Scope, SiteSummary, Sources, Step, Stop, StrategyName,
-    Truth, Wanted,
+    Crawl, Example, Goal, Plan, Run, SiteSummary, Sources, Step, Stop, StrategyName, Truth, Wanted,
 };
 
 pub struct Recorded {
@@ -115,11 +114,8 @@ impl Recorded {
         let plan = Plan {
             starts: vec![self.requests[0].url.clone()],
             runs: vec![Run::new(strategy)],
-            scope: Scope::default(),
-            limits: Limits::default(),
-            fetch: Default::default(),
             wanted: Wanted { examples, language: None },
-            taught: None,
+            ..Plan::default()
         };
         let bounds = plan.scope.sites(&plan.starts).expect("the scope has no patterns").remove(0);
         SiteCrawl::new(&plan.runs[0], &plan, &bounds, &self.goal, Leads::default(), fitted.clone())

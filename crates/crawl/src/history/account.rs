@@ -6,7 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value, json};
 
 use super::answers::{Answer, Answers};
-use super::health::{Condition, Evidence, Health};
+use super::health::{Evidence, Health};
+use super::holding::Holding;
 use super::matching::{Fate, Matching};
 use super::site_reader::SiteReader;
 use super::{Change, ChangeKind};
@@ -39,23 +40,24 @@ impl Account {
         answers.reader = SiteReader::new(store, &summary.site, &answers, &mut past)?;
         let matching = Matching::of(&past.entities, &answers, summary.render_problem.is_some())?;
         let evidence = Evidence::of(&past, &answers, &matching)?;
-        let health = Health::new(summary, steps, &evidence);
-        let (condition, known) = (health.condition, std::mem::take(&mut past.entities));
+        let holding = Holding::of(&past, &matching.fates, summary);
+        let health = Health::new(summary, steps, &evidence, &holding);
+        let known = std::mem::take(&mut past.entities);
         let account = Self { past, changes: Vec::new(), ids: FxHashMap::default(), health };
         let mut clerk = Clerk { visit, answers: &answers, account };
         let mut ids = FxHashSet::from_iter(known.iter().map(|entity| entity.id.clone()));
-        for (entity, fate) in known.into_iter().zip(matching.fates) {
-            let entity = clerk.settle(entity, fate, condition)?;
+        for (at, (entity, fate)) in known.into_iter().zip(matching.fates).enumerate() {
+            let entity = clerk.settle(entity, fate, holding.held.contains(&at))?;
             clerk.account.past.entities.push(entity);
         }
-        if !evidence.has_collapsed() {
+        if !evidence.has_collapsed(&holding) {
             for (step, gist) in matching.found {
                 clerk.admit(step, gist, &mut ids)?;
             }
             clerk.remember_pages()?;
         }
         let mut account = clerk.account;
-        account.past.was_emptied = evidence.is_emptied();
+        account.past.was_emptied = false;
         account.health.conclude(&account.past.entities, &account.changes, visit, &evidence);
         account.health.untaught = answers.reader.problems.clone();
         Ok(account)
@@ -67,14 +69,25 @@ impl Account {
 }
 
 impl<'a> Clerk<'a, '_> {
-    fn settle(&mut self, entity: Entity, fate: Fate<'a>, condition: Condition) -> Result<Entity> {
+    fn settle(&mut self, entity: Entity, fate: Fate<'a>, is_held: bool) -> Result<Entity> {
+        let is_believed = entity.is_listed() && self.account.health.is_conclusive;
         Ok(match fate {
-            Fate::Shown(step, gist) => self.confirm(entity, step, *gist)?,
-            Fate::Lost(step, reason) if entity.is_listed() && condition == Condition::Finished => {
+            Fate::Shown(step, gist)
+                if step.label.is_some() || !self.answers.is_rejected(&entity.url)? =>
+            {
+                self.confirm(entity, step, *gist)?
+            }
+            Fate::Lost(step, reason) if is_believed && !is_held => {
                 self.report(ChangeKind::Gone, &entity, step, Map::new(), Some(reason));
                 Entity { standing: Standing::Gone, visit: self.visit.number, ..entity }
             }
-            _ => entity,
+            // A label holds though this visit did not read the page that has it.
+            _ if entity.is_listed() && self.answers.is_rejected(&entity.url)? => {
+                self.account.health.rejudged += 1;
+                let (standing, visit) = (Standing::Dropped, self.visit.number);
+                Entity { standing, visit, is_by_label: true, ..entity }
+            }
+            _ => Entity { was_missing: entity.was_missing || is_believed && is_held, ..entity },
         })
     }
 
@@ -160,6 +173,7 @@ impl<'a> Clerk<'a, '_> {
             standing: Standing::Listed,
             is_by_label: step.verdict.is_some() && step.detected.is_none(),
             visit: self.visit.number,
+            was_missing: false,
         }
     }
 
@@ -204,7 +218,7 @@ impl<'a> Clerk<'a, '_> {
 
     fn remember_pages(&mut self) -> Result<()> {
         let Account { past, ids, health, .. } = &mut self.account;
-        let is_finished = health.condition == Condition::Finished;
+        let is_finished = health.is_conclusive && !health.has_mass_loss;
         let steps = || self.answers.pages.iter().map(|(step, _)| *step);
         let shown = steps().filter(|step| ids.contains_key(&step.id));
         let sources = FxHashSet::from_iter(shown.filter_map(|step| step.request.source.as_deref()));
@@ -212,7 +226,7 @@ impl<'a> Clerk<'a, '_> {
         past.indexes.retain(|(url, _)| match self.answers.to(url) {
             _ if sources.contains(url) => false,
             Answer::Page(_) | Answer::Failed | Answer::Unasked => !is_finished,
-            Answer::Elsewhere(_) | Answer::Missing(_) => false,
+            Answer::Elsewhere(_) | Answer::Missing(_) => health.has_mass_loss,
         });
         let indexes = steps()
             .filter(|step| sources.contains(&step.request.url) && !ids.contains_key(&step.id));

@@ -51,16 +51,24 @@ impl<'a> Answers<'a> {
             control: None,
             reader: SiteReader::default(),
         };
-        steps.iter().for_each(|step| answers.add(step));
+        let mut latest = FxHashMap::<&Url, &Step>::default();
+        for step in steps {
+            let first = latest.entry(&step.request.url).or_insert(step);
+            let is_start = first.request.depth == 0 && first.probability.is_some();
+            let is_witness = first.id != step.id && (is_start || first.detected.is_some());
+            if is_witness && step.detected.is_none() {
+                answers.control = Some((*first, step));
+            } else {
+                *first = step;
+            }
+        }
+        let deciding = steps.iter().filter(|step| latest[&step.request.url].id == step.id);
+        deciding.for_each(|step| answers.add(step));
         answers
     }
 
     fn add(&mut self, step: &'a Step) {
         let url = &step.request.url;
-        if let Some(&first) = self.by_url.get(url).filter(|first| first.probability.is_some()) {
-            self.control = Some((first, step));
-            return;
-        }
         self.by_url.insert(url, step);
         if step.probability.is_some() {
             let id = entity_id(self.site, url);
@@ -127,6 +135,11 @@ impl<'a> Answers<'a> {
         Ok(stamp.value())
     }
 
+    /// Whether a person has said that this URL shows no entity, in this visit or an earlier one.
+    pub fn is_rejected(&self, url: &Url) -> Result<bool> {
+        Ok(self.store.label_of(url)? == Some(false))
+    }
+
     pub fn page(&self, step: &Step) -> Result<Option<Page>> {
         self.store.page(step)
     }
@@ -134,6 +147,6 @@ impl<'a> Answers<'a> {
     /// Whether the site stopped showing a page that it had shown earlier in this visit.
     pub fn failed_control(&self) -> Result<bool> {
         let Some((first, again)) = self.control else { return Ok(false) };
-        Ok(again.probability.is_none() || self.gist(again)?.has_lost(&self.gist(first)?, false))
+        Ok(again.probability.is_none() || self.gist(again)?.is_doubtful(&self.gist(first)?))
     }
 }

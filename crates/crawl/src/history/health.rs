@@ -6,24 +6,23 @@ use garimpo_base::{Result, named_enum};
 use garimpo_fields::{Fields, gaps};
 
 use super::answers::Answers;
+use super::holding::Holding;
 use super::matching::{Fate, Matching};
 use super::{Change, ChangeKind};
 use crate::memory::{Entity, Past, Time, Visit};
 use crate::step::Step;
-use crate::summary::Coverage;
+use crate::summary::{Coverage, Doubt};
 use crate::{SiteSummary, Stop};
 
 /// A fall is sharp if it is by half or more, and by this many entities.
 const LEAST_FALL: usize = 3;
-/// If a site that is up loses all its entities, and at least this many, its database may be down.
-const LEAST_EMPTIED: usize = 5;
 
 /// For each of [`Fields::NAMES`], how many entities have it.
 type Filled = [usize; Fields::NAMES.len()];
 
 named_enum! {
     pub enum Condition("state") {
-        /// No link was left, or a limit was reached after every known entity had been asked for.
+        /// No link was left, and no mass of entities is in doubt.
         Finished = "ok",
         Unfinished = "unfinished",
         Dead = "dead",
@@ -40,7 +39,6 @@ pub struct Evidence {
     found: usize,
     /// The site still links to pages that it had, as a parking page does not.
     is_itself: bool,
-    was_emptied: bool,
     teaching: u64,
     failed_control: bool,
 }
@@ -50,6 +48,12 @@ pub struct Evidence {
 pub struct Health {
     pub site: String,
     pub condition: Condition,
+    /// Every known entity was asked for, and each that did not show was asked for again.
+    pub is_conclusive: bool,
+    /// So many entities did not show that it is held back.
+    pub has_mass_loss: bool,
+    /// Names the entities that did not show, and are kept.
+    pub doubt: Option<Doubt>,
     pub stopped: Stop,
     pub coverage: Coverage,
     /// Why `--check` fails on it.
@@ -88,7 +92,6 @@ impl Evidence {
             unasked: listed().filter(|(_, fate)| matches!(fate, Fate::Unasked)).count(),
             found: matching.found.len(),
             is_itself: answers.pages.iter().any(is_as_before),
-            was_emptied: past.was_emptied,
             teaching: past.teaching,
             failed_control: answers.failed_control()?,
         })
@@ -98,15 +101,14 @@ impl Evidence {
         self.listed - self.unasked
     }
 
-    pub fn is_emptied(&self) -> bool {
-        self.is_itself && self.shown + self.found == 0 && self.asked() >= LEAST_EMPTIED
+    /// Whether the site shows nothing of its stock. One that was replaced by a single page, which
+    /// the detector may even accept, is never believed to have sold out.
+    pub fn has_collapsed(&self, holding: &Holding) -> bool {
+        self.is_replaced() || self.shown + self.found == 0 && holding.is_mass
     }
 
-    /// A site that was emptied is believed the second time. One that was replaced by a single page,
-    /// which the detector may even accept, never is.
-    pub fn has_collapsed(&self) -> bool {
-        let is_replaced = !self.is_itself && self.asked() > 0 && self.shown == 0 && self.found <= 1;
-        is_replaced || self.is_emptied() && !self.was_emptied
+    fn is_replaced(&self) -> bool {
+        !self.is_itself && self.asked() > 0 && self.shown == 0 && self.found <= 1
     }
 
     fn cause_of_death(&self, summary: &SiteSummary) -> Option<String> {
@@ -115,7 +117,7 @@ impl Evidence {
             Stop::Unreachable => format!("it gave no page ({problem})"),
             Stop::ServerDown => format!("it stopped answering ({problem})"),
             _ if self.failed_control => "it stopped showing its pages during the visit".to_owned(),
-            _ if self.has_collapsed() => format!("it shows none of its {} entities", self.listed),
+            _ if self.is_replaced() => format!("it shows none of its {} entities", self.listed),
             _ => return None,
         })
     }
@@ -123,20 +125,46 @@ impl Evidence {
 
 impl Health {
     /// All that is known before the entities are settled.
-    pub(super) fn new(summary: &SiteSummary, steps: &[Step], evidence: &Evidence) -> Self {
-        let alarm = evidence.cause_of_death(summary);
-        let has_asked_all = evidence.listed > 0 && evidence.unasked == 0;
+    pub(super) fn new(
+        summary: &SiteSummary,
+        steps: &[Step],
+        evidence: &Evidence,
+        holding: &Holding,
+    ) -> Self {
+        let death = evidence.cause_of_death(summary);
+        let has_asked_all = summary.stopped == Stop::Exhausted
+            || evidence.listed > 0 && evidence.unasked == 0 && summary.stopped != Stop::Interrupted;
+        let is_conclusive = death.is_none() && has_asked_all && !summary.losses.is_unchecked;
+        let doubt = holding.doubt.clone().filter(|_| death.is_none());
+        let death = death.or_else(|| {
+            let is_empty = evidence.has_collapsed(holding);
+            is_empty.then(|| format!("it shows none of its {} entities", evidence.listed))
+        });
+        let condition = match summary.stopped {
+            _ if death.is_some() => Condition::Dead,
+            Stop::Exhausted if is_conclusive && !holding.is_mass => Condition::Finished,
+            _ => Condition::Unfinished,
+        };
+        let is_in_doubt = doubt.is_some() || condition != Condition::Finished;
+        let vanished = || {
+            holding
+                .is_mass
+                .then(|| format!("{} entities vanished, and are kept", holding.held.len()))
+        };
         Self {
             site: summary.site.clone(),
-            condition: match summary.stopped {
-                _ if alarm.is_some() => Condition::Dead,
-                Stop::Exhausted => Condition::Finished,
-                stop if has_asked_all && stop != Stop::Interrupted => Condition::Finished,
-                _ => Condition::Unfinished,
-            },
+            condition,
+            is_conclusive,
+            has_mass_loss: holding.is_mass,
             stopped: summary.stopped,
-            coverage: summary.coverage,
-            alarm: alarm.map(|cause| format!("dead: {cause}")).or_else(|| obstacle(summary)),
+            coverage: match summary.coverage {
+                Coverage::Complete if is_in_doubt => Coverage::Unknown,
+                other => other,
+            },
+            alarm: (death.map(|cause| format!("dead: {cause}")))
+                .or_else(vanished)
+                .or_else(|| obstacle(summary)),
+            doubt: doubt.or_else(|| unexplained(summary, steps, condition)),
             entities: 0,
             entities_before: evidence.listed,
             new: 0,
@@ -189,6 +217,17 @@ impl Health {
         };
         self.alarm = self.alarm.take().or_else(fewer).or_else(emptier).or_else(none);
     }
+}
+
+/// The doubt of a site that is not `ok`, though its crawl ran to its end.
+fn unexplained(summary: &SiteSummary, steps: &[Step], condition: Condition) -> Option<Doubt> {
+    let has_ended = summary.stopped == Stop::Exhausted;
+    let start = steps.first().filter(|_| has_ended && condition != Condition::Finished)?;
+    Some(Doubt {
+        kind: "vanished".to_owned(),
+        message: "the site stopped showing its pages, so nothing is marked as gone; once it is back, run the same command".to_owned(),
+        url: start.request.url.to_string(),
+    })
 }
 
 /// A refusal or a failure of a few pages is a doubt; of many, an alarm.

@@ -8,11 +8,14 @@ mod account;
 mod answers;
 mod change;
 mod health;
+mod holding;
 mod matching;
 mod site_reader;
+mod unread;
 mod visits;
 
 pub use account::Account;
 pub use change::{CHANGES, Change, ChangeKind};
 pub use health::{Condition, Health};
+pub use unread::{Unread, unread};
 pub use visits::prepare;

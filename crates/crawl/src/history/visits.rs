@@ -10,6 +10,7 @@ use super::{Account, CHANGES};
 use crate::claim::{claim, settings_of};
 use crate::memory::{Past, Standing, Visit};
 use crate::scope::Bounds;
+use crate::step::rejected_copies;
 use crate::store::Turnover;
 use crate::{Crawl, Goal, Plan, Run, Store};
 
@@ -22,6 +23,7 @@ const PAGE_MEMORY: u32 = 4;
 /// has ended, and the plan may differ from the last one's.
 pub fn prepare(store: &Arc<Store>, plan: &Plan, goal: &Goal, refresh: bool) -> Result<()> {
     let last = store.latest_visit()?;
+    let last = Visit { is_open: last.is_open || refresh && store.awaits_receipt(), ..last };
     if plan.runs.len() > 1 && last.number > 1 {
         let problem = "has been refreshed, so its strategy knows the sites and a comparison would \
                        not be fair; compare strategies in another --out";
@@ -34,7 +36,8 @@ pub fn prepare(store: &Arc<Store>, plan: &Plan, goal: &Goal, refresh: bool) -> R
     }
     let Some((identity, runs)) = stored.filter(|_| refresh) else {
         claim(store, plan, goal)?;
-        return store.set("visit", &visit);
+        store.set("visit", &visit)?;
+        return store.forget_sites_to_retry();
     };
     let (crawl, sites) = (Crawl::of(store.clone())?, plan.scope.sites(&plan.starts)?);
     check_kinship(&crawl, &identity, plan, &sites)?;
@@ -53,20 +56,33 @@ pub fn prepare(store: &Arc<Store>, plan: &Plan, goal: &Goal, refresh: bool) -> R
             run.without
         ])
     };
-    if judge(&settings["crawl"], &plan.runs[0]) != judge(&identity, &runs[0]) {
+    let has_new_judge = |site: &str| {
+        let [new, old] = [&settings["crawl"], &identity].map(|crawl| &crawl["site_settings"][site]);
+        let is_known = || crawl.summaries.iter().any(|runs| runs[0].site == site);
+        ["model", "language"].iter().any(|key| new[key] != old[key]) && is_known()
+    };
+    if judge(&settings["crawl"], &plan.runs[0]) != judge(&identity, &runs[0])
+        || sites.iter().any(|site| has_new_judge(&site.name))
+    {
         visit.judged_since = visit.number;
     }
     settings.insert("visit".to_owned(), json!(visit));
     // An open visit whose plan has changed is run again, on the responses that it has.
     let ended = if last.is_open { &[][..] } else { &crawl.summaries };
     let by_name = FxHashMap::from_iter(sites.iter().map(|bounds| (&bounds.name, bounds)));
+    let (mut kept_pages, mut rejections) = (Vec::new(), store.rejected_copies()?);
     let pasts = ended.iter().map(|runs| {
         let summary = &runs[0];
         let steps = store.page_steps(&summary.run, &summary.site)?;
         let mut past = Account::of(store, &last, summary, &steps)?.past;
         trim(&mut past, visit.number, by_name.get(&summary.site).copied());
+        rejections.extend(rejected_copies(&steps));
+        let in_table =
+            past.entities.iter().filter(|entity| entity.is_listed() || entity.is_by_label);
+        kept_pages.extend(in_table.map(|entity| entity.url.clone()));
         Ok((summary.site.clone(), store.pack_past(&past)?))
     });
+    let pasts = pasts.collect::<Result<_>>()?;
     // Lest they be taken for this visit's. `changes/` keeps them.
     let changes = store.folder().join(CHANGES);
     if changes.exists() {
@@ -77,7 +93,9 @@ pub fn prepare(store: &Arc<Store>, plan: &Plan, goal: &Goal, refresh: bool) -> R
     store.turn_over(&Turnover {
         visit: visit.number,
         settings,
-        pasts: pasts.collect::<Result<_>>()?,
+        pasts,
+        kept_pages,
+        rejections,
         oldest_response: visit.number.saturating_sub(PAGE_MEMORY),
         oldest_past: visit.number.saturating_sub(ENTITY_MEMORY),
     })

@@ -60,11 +60,29 @@ impl Gist {
         let lost_facts = had > 0 && 2 * kept <= had && self.fields.price.is_none();
         let lost_words = older.words.share_in(&self.words) < WORDS_KEPT;
         let is_retitled = self.fields.title != older.fields.title;
-        if is_accepted {
+        if !is_retitled && older.words.share_in(&self.words) >= WORDS_ALIKE {
+            // As after a redesign that draws the price with a script.
+            false
+        } else if is_accepted {
             lost_facts && (lost_words || is_retitled)
         } else {
             lost_facts || lost_words && (had == 0 || !self.is_same_thing(older))
         }
+    }
+
+    /// Whether the page is worth asking for again before it is believed to have lost its entity.
+    pub fn is_doubtful(&self, older: &Self) -> bool {
+        !self.fields.has_ended()
+            && self.has_lost(older, false)
+            && older.words.share_in(&self.words) < WORDS_INTACT
+    }
+
+    /// Only what [`Self::has_lost`] reads.
+    pub fn essence(&self) -> Self {
+        let mut fields = self.fields.clone();
+        (fields.description, fields.image, fields.images, fields.custom, fields.sources) =
+            Default::default();
+        Self { fields, words: self.words.clone(), ..Self::default() }
     }
 
     /// Whether a page has these words anywhere, as it does when only its layout was misread.

@@ -6,24 +6,20 @@
 use std::collections::VecDeque;
 
 use garimpo_base::hash::hash;
-use rustc_hash::FxHashSet;
+use garimpo_page::Region;
+use rustc_hash::{FxHashMap, FxHashSet};
 use url::Url;
 
-use super::Past;
-use crate::graph::{Graph, LinkId, PatternId, State};
+use super::{Gist, Past};
+use crate::graph::{Graph, LinkId, PageId, PatternId, State};
 use crate::sighting::Sighting;
 use crate::{address, entity_id};
-
-/// When the last known entities fail to show, this many in a row, the site may have gone down.
-const LOSSES_TO_DOUBT: usize = 3;
 
 pub enum Lead {
     /// With its depth. No guard holds it.
     Remembered(Url, u32),
     /// Looks like a new entity.
     Fresh(LinkId),
-    /// An entity that this visit has read, to ask for again.
-    Control(LinkId),
 }
 
 #[derive(Default)]
@@ -33,18 +29,17 @@ pub struct Leads {
     known: VecDeque<(Url, u32)>,
     fresh: VecDeque<LinkId>,
     is_turn_of_fresh: bool,
-    /// Hashes of URLs, and of the entities' URL patterns.
+    /// By hashes of URLs, and of the entities' URL patterns.
     index_urls: FxHashSet<u64>,
-    entity_urls: FxHashSet<u64>,
+    gists: FxHashMap<u64, Gist>,
     entity_patterns: FxHashSet<u64>,
     /// Hashes of the ids of the pages that earlier visits read.
     read: FxHashSet<u64>,
     /// Where on its pages the site links to known entities.
     spots: FxHashSet<(u64, PatternId)>,
     considered: FxHashSet<LinkId>,
-    /// The latest entity read, and the known ones asked for since.
-    witness: Option<LinkId>,
-    losses: usize,
+    /// The known entities that a list still links to.
+    listed: FxHashSet<LinkId>,
 }
 
 impl Leads {
@@ -55,7 +50,7 @@ impl Leads {
         Self {
             site: site.to_owned(),
             index_urls: past.indexes.iter().map(|(url, _)| hash(url.as_str())).collect(),
-            entity_urls: listed.iter().map(|entity| hash(entity.url.as_str())).collect(),
+            gists: listed.iter().map(|e| (hash(e.url.as_str()), e.gist.essence())).collect(),
             entity_patterns: listed.iter().map(|e| hash(address::pattern(&e.url))).collect(),
             read: past.pages.keys().map(hash).collect(),
             indexes: past.indexes.into(),
@@ -65,20 +60,27 @@ impl Leads {
     }
 
     pub fn remembers(&self, url: &Url) -> bool {
-        let key = hash(url.as_str());
-        self.entity_urls.contains(&key) || self.index_urls.contains(&key)
+        self.gist_at(url).is_some() || self.index_urls.contains(&hash(url.as_str()))
+    }
+
+    /// What the known entity at this URL showed last.
+    pub fn gist_at(&self, url: &Url) -> Option<&Gist> {
+        (!self.gists.is_empty()).then(|| self.gists.get(&hash(url.as_str())))?
+    }
+
+    /// Hashes of the known entities' URLs.
+    pub fn entity_urls(&self) -> FxHashSet<u64> {
+        self.gists.keys().copied().collect()
+    }
+
+    pub fn is_listed(&self, link: LinkId) -> bool {
+        self.listed.contains(&link)
     }
 
     pub fn take_next(&mut self) -> Option<Lead> {
         let remembered = |(url, depth): (Url, u32)| Lead::Remembered(url, depth.max(1));
         if let Some(index) = self.indexes.pop_front() {
             return Some(remembered(index));
-        }
-        if self.known.is_empty() && self.losses >= LOSSES_TO_DOUBT {
-            self.losses = 0;
-            if let Some(witness) = self.witness.take() {
-                return Some(Lead::Control(witness));
-            }
         }
         self.is_turn_of_fresh = !self.is_turn_of_fresh && !self.fresh.is_empty();
         if self.is_turn_of_fresh || self.known.is_empty() {
@@ -87,23 +89,20 @@ impl Leads {
         self.known.pop_front().map(remembered)
     }
 
-    /// Takes note of a first request for a link, whatever comes of it.
-    pub fn note_request(&mut self, url: &Url) {
-        self.losses += usize::from(self.entity_urls.contains(&hash(url.as_str())));
-    }
-
-    pub fn note_entity(&mut self, link: LinkId) {
-        (self.witness, self.losses) = (Some(link), 0);
-    }
-
-    pub fn note_links(&mut self, graph: &Graph, links: &[(LinkId, &Sighting)]) {
-        if self.entity_urls.is_empty() {
+    pub fn note_links(&mut self, graph: &Graph, page: PageId, links: &[(LinkId, &Sighting)]) {
+        if self.gists.is_empty() {
             return;
         }
         let spot =
             |(id, sighting): &(LinkId, &Sighting)| (sighting.place, graph.links[*id].pattern);
-        let known = links.iter().filter(|(_, s)| self.entity_urls.contains(&hash(s.url.as_str())));
-        self.spots.extend(known.map(spot));
+        let known = Vec::from_iter(links.iter().filter(|(_, s)| self.gist_at(&s.url).is_some()));
+        self.spots.extend(known.iter().copied().map(spot));
+        let is_index = self.index_urls.contains(&hash(graph.link_of(page).url.as_str()));
+        let in_list = known.iter().filter(|(_, sighting)| {
+            sighting.region != Region::Boilerplate
+                && (is_index || sighting.is_card() && !graph.pages[page].is_entity)
+        });
+        self.listed.extend(in_list.map(|(link, _)| *link));
         for link in links {
             if self.spots.contains(&spot(link)) {
                 self.consider(graph, link.0);

@@ -47,6 +47,9 @@ pub struct Entity {
     pub is_by_label: bool,
     /// The latest visit that confirmed or altered its standing.
     pub visit: u32,
+    /// A visit did not find it, and held that back.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub was_missing: bool,
 }
 
 impl Entity {
@@ -72,7 +75,7 @@ pub struct Past {
     pub indexes: Vec<(Url, u32)>,
     /// Each page read lately, by its [`entity_id`](crate::entity_id).
     pub pages: BTreeMap<String, Read>,
-    /// At the last visit the site was up, but none of its entities was.
+    /// Stands for [`Entity::was_missing`] on all, in a store that has no such marks.
     pub was_emptied: bool,
     /// What example rows have taught, and the digest of those rows.
     pub lessons: Lessons,

@@ -6,7 +6,7 @@ use url::Url;
 
 use super::SiteCrawl;
 use crate::graph::{FRUITLESS, LinkId, REPETITIVE, State};
-use crate::memory::Lead;
+use crate::memory::{Lead, Next};
 use crate::request::{Kind, Request};
 use crate::spread::Turn;
 use crate::steering::Event;
@@ -99,12 +99,17 @@ impl SiteCrawl {
     }
 
     fn next_best(&mut self, is_idle: bool) -> Option<LinkId> {
-        self.next_urgent().or_else(|| self.next_lead()).or_else(|| self.next_chosen()).or_else(
-            || {
+        if let Some(link) = self.next_urgent().or_else(|| self.next_lead()) {
+            return Some(link);
+        }
+        match self.recheck.next(is_idle) {
+            Next::Ask(link) => Some(link),
+            Next::Wait => None,
+            Next::Done => self.next_chosen().or_else(|| {
                 is_idle.then(|| self.free_held())?;
                 self.next_chosen().or_else(|| self.sweep())
-            },
-        )
+            }),
+        }
     }
 
     fn next_urgent(&mut self) -> Option<LinkId> {
@@ -119,7 +124,6 @@ impl SiteCrawl {
         self.home()?;
         loop {
             let link = match self.leads.take_next()? {
-                Lead::Control(link) => return Some(link),
                 Lead::Remembered(url, depth) => self.admit(&url, None, depth).map(|(link, _)| link),
                 Lead::Fresh(link) => Some(link).filter(|&link| self.hold(link, false).is_none()),
             };
@@ -153,7 +157,7 @@ impl SiteCrawl {
     }
 
     /// Why a link should wait. On its `last_chance`, a mere presumption no longer holds it.
-    fn hold(&self, link: LinkId, last_chance: bool) -> Option<&'static str> {
+    pub(super) fn hold(&self, link: LinkId, last_chance: bool) -> Option<&'static str> {
         let by_guards = self.guards.as_ref()?.hold(&self.graph, link, last_chance);
         let may_hide_more =
             |thrift: &Thrift| thrift.may_hide_more(self.known(), &self.graph.links[link]);

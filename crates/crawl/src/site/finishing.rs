@@ -5,7 +5,7 @@ use crate::coverage::{self, Assessment, Facts};
 use crate::graph::{Link, PageId, State};
 use crate::step::Verdict;
 use crate::stock::is_mapped;
-use crate::summary::{SiteSummary, Stop};
+use crate::summary::{Losses, SiteSummary, Stop};
 use crate::verdict::entity_id;
 
 /// A page with more text of its own is no empty frame for a list.
@@ -60,6 +60,7 @@ impl SiteCrawl {
         } else {
             self.assess(&entities, stopped, problem.as_deref())
         };
+        let losses = Losses { is_unchecked: self.recheck.is_open(), listed: self.still_listed() };
         let tally = self.tally;
         let summary = SiteSummary {
             site: self.bounds.name,
@@ -85,6 +86,7 @@ impl SiteCrawl {
             evidence: assessment.evidence,
             doubts: assessment.doubts,
             patterns: coverage::patterns(graph, &entities),
+            losses,
         };
         (summary, verdicts)
     }

@@ -43,14 +43,10 @@ impl SiteCrawl {
             return count(&mut self.tally.drops, failure.reason());
         }
         self.tally.requests += 1;
-        if self.graph.links[link].page.is_some() {
-            // A control: its answer tells only whether the site is still up.
+        if self.is_repeat(link, outcome) {
             return;
         }
         self.tally.misses += usize::from(!self.leads.remembers(&request.url));
-        if request.attempt == 0 {
-            self.leads.note_request(&request.url);
-        }
         let is_outage = matches!(outcome, Outcome::Failed { is_outage: true, .. });
         self.tally.outage = if is_outage { self.tally.outage + 1 } else { 0 };
         if let Some(spread) = &mut self.spread {
@@ -166,6 +162,7 @@ impl SiteCrawl {
         self.tally.last_problem = Some(format!("{}: {why}", self.graph.links[link].url));
         let chosen = self.graph.redirect_chain(link).last().unwrap_or(link);
         self.graph.links[chosen].fault = Some(fault);
+        self.note_fault(link, fault);
         self.count_result(chosen, None);
         self.strategy.observe(&self.graph, &Event::Failure(chosen));
         if let Some(guards) = &mut self.guards {

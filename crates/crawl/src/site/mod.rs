@@ -5,7 +5,9 @@
 mod choosing;
 mod finishing;
 mod learning;
+mod losses;
 mod pages;
+mod trail;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -14,6 +16,7 @@ use garimpo_page::Page;
 use rustc_hash::FxHashSet;
 use url::Url;
 
+use self::losses::Testimony;
 use crate::coverage::Notes;
 use crate::detector::Verdicts;
 use crate::fitted::Fitted;
@@ -22,7 +25,7 @@ use crate::graph::{Graph, LinkId};
 use crate::guard::Guards;
 use crate::hidden::Hidden;
 use crate::languages::Languages;
-use crate::memory::Leads;
+use crate::memory::{Leads, Recheck};
 use crate::method::{Part, StrategyName};
 use crate::plan::{Example, Plan, Run};
 use crate::scope::Bounds;
@@ -32,6 +35,8 @@ use crate::steering::{Event, Strategy};
 use crate::stock::Stock;
 use crate::strategy;
 use crate::thrift::{Known, Thrift};
+
+pub use self::trail::{Template, Trail};
 
 /// What has happened so far, for the limits and the summary.
 #[derive(Debug, Default)]
@@ -72,6 +77,9 @@ pub struct SiteCrawl {
     urgent: VecDeque<(LinkId, u32)>,
     /// What earlier visits taught. It goes next.
     leads: Leads,
+    /// And after it, what it led to in vain.
+    recheck: Recheck,
+    testimony: Option<Testimony>,
     held: Vec<LinkId>,
     /// Held links that were freed, and are held again only on proof.
     freed: FxHashSet<LinkId>,
@@ -82,6 +90,7 @@ pub struct SiteCrawl {
     pub spread: Option<Spread>,
     pub sitemaps: Sitemaps,
     pub tally: Tally,
+    pub max_pages: Option<usize>,
 }
 
 impl SiteCrawl {
@@ -117,9 +126,11 @@ impl SiteCrawl {
             hidden: is_adaptive.then(Hidden::default),
             verdicts: Verdicts::new(run, goal.model().map(|model| model.page_threshold()), fitted),
             stock: Stock::default(),
-            languages: Languages::new(plan.wanted.language.as_deref()),
+            languages: Languages::new(plan.language_on(&bounds.name)),
             notes: Notes::default(),
             leads,
+            recheck: Recheck::default(),
+            testimony: None,
             held: Vec::new(),
             freed: FxHashSet::default(),
             refused: FxHashSet::default(),
@@ -127,6 +138,7 @@ impl SiteCrawl {
             spread,
             sitemaps: Sitemaps::default(),
             tally: Tally::default(),
+            max_pages: plan.max_pages_on(&bounds.name),
         };
         let own = plan
             .wanted

@@ -36,8 +36,8 @@ impl SiteCrawl {
         self.tally.entities = self.verdicts.count();
         if is_new_entity {
             self.tally.misses = 0;
-            self.leads.note_entity(link);
         }
+        self.note_page(link, reading, is_new_entity);
 
         let unlinked = self.unlinked(page, reading, needs_scripts);
         if !unlinked.is_empty() {
@@ -50,7 +50,7 @@ impl SiteCrawl {
             !(1990..2100).contains(total) || links.iter().any(|(_, sighting)| sighting.is_pager)
         });
         total.into_iter().for_each(|total| self.stock.note_total(total, page));
-        self.leads.note_links(&self.graph, &links);
+        self.leads.note_links(&self.graph, page, &links);
         if let Some(guards) = &mut self.guards {
             guards.learn(&self.graph, page, &reading.wording, &links);
         }
@@ -92,7 +92,8 @@ impl SiteCrawl {
         if more.len() > 1 {
             *items = known.chain(&more).copied().collect();
         }
-        self.leads.note_links(&self.graph, &links);
+        self.leads.note_links(&self.graph, page, &links);
+        self.recheck.clear(link, true);
         self.count_result(chosen, None);
         self.strategy.observe(&self.graph, &Event::Data { chosen, source: page, links: &links });
         self.offer_from(first_new);

@@ -21,6 +21,7 @@ use serde_json::Value;
 
 use crate::memory::Visit;
 
+pub use labels::LabelledCopies;
 pub use responses::Answered;
 pub use runs::Source;
 pub use transfer::Mark;
@@ -132,11 +133,6 @@ impl Store {
 
     pub fn latest_visit(&self) -> Result<Visit> {
         Ok(self.get("visit")?.unwrap_or_default())
-    }
-
-    /// From now on, a refresh begins a new visit.
-    pub fn close_visit(&self) -> Result<()> {
-        self.set("visit", &Visit { is_open: false, ..self.latest_visit()? })
     }
 
     pub fn folder(&self) -> &Path {

@@ -6,7 +6,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use garimpo_base::Result;
 use garimpo_fetch::Response;
 use garimpo_page::Page;
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Connection, OptionalExtension, Row, params};
 use rustc_hash::FxHashMap;
 use url::Url;
 use zstd::bulk::Compressor;
@@ -154,6 +154,16 @@ impl Store {
         let request = Request::unlinked(Kind::Robots, url, 0);
         let write = self.response_write(site, &request, &Recording::now(Ok(response)))?;
         Ok(Box::new(|db| Ok((0, write(db)?))))
+    }
+
+    /// The robots.txt that governed a URL in this visit, unless it was missing or redirected.
+    pub(crate) fn robots_for(&self, site: &str, url: &Url) -> Result<Option<Vec<u8>>> {
+        let sql = "SELECT id FROM responses WHERE site = ? AND kind = 'robots' AND url = ? AND status = 200";
+        let address = url.join("/robots.txt").map(String::from).unwrap_or_default();
+        let row =
+            self.with(|db| db.query_row(sql, [site, &address], |row| row.get(0)).optional())?;
+        let recording = row.map(|row| self.recording(row)).transpose()?;
+        Ok(recording.and_then(|recording| Some(recording.answer.ok()?.body)))
     }
 
     /// The row and URL of every response of the latest visit, in the order that they came.

@@ -124,8 +124,8 @@ impl Store {
         };
         let mut steps: Vec<Step> =
             self.with(|db| db.prepare_cached(sql)?.query_map([run, site], step)?.collect())?;
-        if steps.iter().any(|step| step.label.is_some()) {
-            overrule(site, &mut steps);
+        if self.has_labels()? {
+            overrule(site, &mut steps, &self.labelled_copies()?, &self.copies_still_rejected()?);
         }
         Ok(steps)
     }

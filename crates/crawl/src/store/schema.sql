@@ -2,7 +2,7 @@
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
 -- One row for each request sent, shared by all runs. It has a status or a failure.
--- Of earlier visits, only the latest response that can be revalidated is kept for each URL.
+-- Of earlier visits, only the latest response is kept for each URL, if it can be revalidated or is an entity's.
 CREATE TABLE responses (
     id INTEGER PRIMARY KEY,
     site TEXT NOT NULL,

@@ -104,9 +104,8 @@ impl Thrift {
             None
         } else if self.duplicate(known, link).is_some_and(|copies| {
             !(last_chance && (is_spot_check(link, copies) || self.may_hide_more(known, link)))
-        }) {
-            Some(DUPLICATE)
-        } else if !last_chance && self.is_named_as_known(known, link) {
+        }) || !last_chance && self.is_named_as_known(known, link)
+        {
             Some(DUPLICATE)
         } else if is_foreign
             && !last_chance

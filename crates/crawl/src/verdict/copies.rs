@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use super::identity::Identity;
-use crate::fitted::{Signal, Weights};
+use crate::fitted::{BUNDLED, Signal, Weights};
 use crate::graph::PageId;
 use crate::page_index::PageIndex;
 use crate::shelf::Shelf;
@@ -26,6 +26,12 @@ pub struct Copies {
     by_key: PageIndex<LATEST>,
     /// How many things have each key, besides the first.
     others: FxHashMap<u64, u8>,
+}
+
+/// For each of some pages, the first of them that shows the same.
+pub fn originals<'a>(pages: impl IntoIterator<Item = &'a Identity>) -> Vec<usize> {
+    let mut copies = Copies::default();
+    pages.into_iter().map(|page| copies.add(page, &BUNDLED.same_entity)).collect()
 }
 
 impl Copies {
@@ -77,7 +83,6 @@ mod tests {
     use url::Url;
 
     use super::*;
-    use crate::fitted::BUNDLED;
 
     const TEXT: &str = "A bright flat with 2 rooms, 70 m2 and a wide balcony, close to the river \
         and the market, in a quiet street with trees. R$ 450.000";

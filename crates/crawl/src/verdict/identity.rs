@@ -1,7 +1,7 @@
 //! What a page is about, and the signs that two pages are about the same thing.
 
 use garimpo_base::hash::hash;
-use garimpo_fields::Fields;
+use garimpo_fields::{Fields, Parts, Reading};
 use garimpo_page::text::{is_number, tokens};
 use garimpo_page::{FieldKind, Form, Layout, Page, site_of};
 use serde::{Deserialize, Serialize};
@@ -84,6 +84,13 @@ impl Address {
 }
 
 impl Identity {
+    /// Of a page that no crawl is reading.
+    pub fn alone(page: &Page) -> Self {
+        let layout = Layout::of(page);
+        let fields = Reading::of(page, &layout, Parts::All).fields;
+        Self::of(page, &layout, &Vec::from_iter(page.forms()), Some(&fields))
+    }
+
     pub fn of(page: &Page, layout: &Layout, forms: &[Form], fields: Option<&Fields>) -> Self {
         let own = page.worded_runs().filter(|run| layout.is_own(run.element));
         let (own_bytes, own_text) = own

@@ -12,7 +12,7 @@ mod peers;
 mod templates;
 
 pub use census::Census;
-pub use copies::Copies;
+pub use copies::{Copies, originals};
 pub use evidence::{Evidence, Traits};
 pub use id::entity_id;
 pub use identity::Identity;

@@ -1,3 +1,5 @@
+use std::process::Command;
+
 use polars::prelude::{AnyValue, DataType, ParquetReader, SerReader};
 use rusqlite::Connection;
 use serde_json::{Value, json};
@@ -6,6 +8,9 @@ use crate::support::Folder;
 
 const HEADER: &str = "id,url,site,probability,title,price,currency,deal,area,area_unit,\
     bedrooms,address,reference,image,sku,availability,sources,first_seen,last_seen";
+
+const HISTORY: &str =
+    "SELECT concat_ws(' ', substr(seen_at, 9, 2), price, currency) FROM price_history";
 
 fn entity(id: &str, site: &str, price: f64, day: u32) -> Value {
     let seen = format!("2026-03-{day:02}T08:00:00.000Z");
@@ -58,7 +63,8 @@ fn parquet_keeps_its_types_even_with_no_rows() {
         let file = std::fs::File::open(folder.path("t.parquet")).unwrap();
         let frame = ParquetReader::new(file).finish().unwrap();
         let names = Vec::from_iter(frame.columns().iter().map(|column| column.name().as_str()));
-        assert_eq!((&*names.join(","), frame.height()), (HEADER, entities.len()));
+        assert!(names.join(",").starts_with(HEADER) && names.contains(&"brand"));
+        assert_eq!(frame.height(), entities.len());
         let kinds = ["area", "bedrooms", "sku"].map(|name| frame.column(name).unwrap().dtype());
         assert_eq!(kinds, [&DataType::Float64, &DataType::Int64, &DataType::String]);
         if !entities.is_empty() {
@@ -107,15 +113,87 @@ fn sqlite_is_updated_by_id_and_keeps_what_the_user_added() {
 }
 
 #[test]
-fn a_database_of_the_first_format_is_updated_and_a_newer_one_refused() {
+fn a_database_of_each_format_is_updated_and_a_newer_one_refused() {
+    for stored in
+        [include_str!("../fixtures/export-v1.sql"), include_str!("../fixtures/export-v2.sql")]
+    {
+        let folder = Folder::new();
+        execute(&folder, stored);
+        crawl_of(&folder, &[entity("a", "a.test", 90.0, 8)]);
+        folder.run("export crawl --out t.sqlite");
+        let row = "SELECT concat_ws(' ', price, first_seen) FROM entities";
+        assert_eq!(query(&folder, row), ["90.0 2026-03-01T08:00:00.000Z"]);
+        assert_eq!(query(&folder, HISTORY), ["01 100.0 BRL", "08 90.0 BRL"]);
+        execute(&folder, "UPDATE garimpo_export SET version = 3");
+        folder.refuses("export crawl --out t.sqlite", &["format 3", "upgrade"]);
+    }
+}
+
+#[test]
+fn the_price_history_has_the_visits_that_were_not_exported() {
     let folder = Folder::new();
-    execute(&folder, include_str!("../fixtures/export-v1.sql"));
-    crawl_of(&folder, &[entity("a", "a.test", 90.0, 8)]);
-    folder.run("export crawl --out t.sqlite");
-    let row = "SELECT concat_ws(' ', price, first_seen) FROM entities";
-    assert_eq!(query(&folder, row), ["90.0 2026-03-01T08:00:00.000Z"]);
-    execute(&folder, "UPDATE garimpo_export SET version = 2");
-    folder.refuses("export crawl --out t.sqlite", &["format 2", "upgrade"]);
+    let mut now = entity("a", "a.test", 80.0, 22);
+    now["first_seen"] = "2026-03-01T08:00:00.000Z".into();
+    crawl_of(&folder, &[now]);
+    for (visit, day, old, new) in [(2, 8, 100, 90), (3, 15, 90, 80)] {
+        let (at, price) =
+            (format!("2026-03-{day:02}T08:00:00.000Z"), json!({ "old": old, "new": new }));
+        let change =
+            json!({ "id": "a", "change": "changed", "fields": { "price": price }, "at": at });
+        folder.write(&format!("crawl/changes/000{visit}.jsonl"), change.to_string());
+    }
+    for _ in 0..2 {
+        folder.run("export crawl --out t.sqlite");
+        assert_eq!(query(&folder, HISTORY), ["01 100.0 BRL", "08 90.0 BRL", "15 80.0 BRL"]);
+    }
+}
+
+#[test]
+fn chosen_columns_go_to_standard_output_and_no_folder_is_named_so() {
+    let folder = Folder::new();
+    crawl_of(&folder, &[entity("a", "a.test", 1.5, 1)]);
+    assert_eq!(folder.run("export crawl --out - --columns Price,id").stdout, "price,id\n1.5,a\n");
+    assert!(folder.run("export crawl --out - --columns all").stdout.contains(",latitude,"));
+    folder.refuses("export crawl --out - --columns cost", &["`cost`", "price"]);
+    folder.refuses("crawl http://127.0.0.1:1/ --out -", &["standard output"]);
+    assert!(!folder.path("-").exists());
+}
+
+#[test]
+fn pyarrow_and_pandas_filter_a_parquet_file_by_its_text() {
+    let python = |script: &str| Command::new("python3").args(["-c", script]).output();
+    if !python("import pandas, pyarrow").is_ok_and(|done| done.status.success()) {
+        assert!(std::env::var_os("CI").is_none(), "pandas or pyarrow is missing");
+        return eprintln!("skipped: pandas or pyarrow is missing");
+    }
+    let folder = Folder::new();
+    crawl_of(&folder, &[entity("a", "a.test", 1.5, 1), entity("b", "b.test", 2.5, 1)]);
+    folder.run("export crawl --out t.parquet");
+    let script = format!(
+        "import pandas, pyarrow.parquet as pq; path, only = {:?}, [('site', '==', 'b.test')]\n\
+         print(pq.read_schema(path).field('id').type, pq.read_table(path, filters=only)['price'][0], \
+         pandas.read_parquet(path, filters=only)['id'][0])",
+        folder.path("t.parquet")
+    );
+    let done = python(&script).unwrap();
+    assert_eq!(String::from_utf8_lossy(&[done.stdout, done.stderr].concat()), "string 2.5 b\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_disk_that_fills_is_named_as_the_cause_and_leaves_no_draft() {
+    let folder = Folder::new();
+    crawl_of(
+        &folder,
+        &Vec::from_iter((0..3_000).map(|n| entity(&n.to_string(), "a.test", 1.5, 1))),
+    );
+    // A limit on a file's size stands in for the disk.
+    let script = "trap '' XFSZ; ulimit -f 4; exec \"$0\" export crawl --out out/t.parquet";
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_toolkit")]).current_dir(folder.path(""));
+    let said = String::from_utf8(shell.output().unwrap().stderr).unwrap();
+    assert!(said.contains("File too large") && said.contains("free space"), "{said}");
+    assert_eq!(std::fs::read_dir(folder.path("out")).unwrap().count(), 0);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Tests of the real binary, one module a subcommand. One test binary, because linking is slow.
 
+mod chromium;
 mod cluster;
 mod corpus;
 mod crawl;
@@ -20,6 +21,7 @@ mod mock;
 mod predict;
 mod rank;
 mod refresh;
+mod reports;
 mod review;
 mod serve;
 mod split;

@@ -69,6 +69,11 @@ impl Tally {
 }
 
 impl Audit {
+    /// Drawn pages that have no answer yet.
+    pub fn left(&self) -> usize {
+        self.called_entities.left() + self.rejected.left()
+    }
+
     pub fn precision(&self) -> Option<Estimate> {
         self.called_entities.share().map(|(value, ends)| Estimate { value, interval: Some(ends) })
     }
@@ -91,7 +96,8 @@ impl Audit {
             summary[name] = json!(figure.map(|figure| figure.value));
             summary[format!("{name}_interval")] = json!(figure.and_then(|figure| figure.interval));
         }
-        summary["left"] = (self.called_entities.left() + self.rejected.left()).into();
+        summary["left"] = self.left().into();
+        summary["finished"] = (self.left() == 0).into();
         summary["outdated"] = (self.drawn_from != now).into();
         summary
     }
@@ -111,13 +117,13 @@ impl Audit {
     }
 }
 
-/// The pages of a crawl's own run, each URL once, in order of URL.
-pub fn pages_of(crawl: &Crawl) -> Result<Vec<Step>> {
+/// The pages of a crawl's own run, each URL once and with its site, in order of URL.
+pub fn pages_of(crawl: &Crawl) -> Result<Vec<(&str, Step)>> {
     let mut pages = BTreeMap::new();
     for summary in crawl.summaries.iter().filter_map(|runs| runs.first()) {
         let steps = crawl.store.page_steps(&summary.run, &summary.site)?.into_iter();
         let read = steps.filter(|step| step.probability.is_some());
-        pages.extend(read.map(|step| (step.request.url.clone(), step)));
+        pages.extend(read.map(|step| (step.request.url.clone(), (&*summary.site, step))));
     }
     Ok(pages.into_values().collect())
 }
@@ -150,7 +156,7 @@ impl Section {
             Some(Ok(audit)) => {
                 let pages = pages_of(crawl)?;
                 let classifications =
-                    pages.iter().map(|p| (p.request.url.as_str(), p.detected.is_some()));
+                    pages.iter().map(|(_, p)| (p.request.url.as_str(), p.detected.is_some()));
                 Self { audit: Some((audit, fingerprint(classifications))), problem: None }
             }
         })
@@ -175,13 +181,22 @@ impl Section {
                  crawl as it was. Draw a new sample in `toolkit review`.",
             );
         }
+        let drawn = audit.called_entities.drawn + audit.rejected.drawn;
+        let so_far = if audit.left() > 0 { "so far, " } else { "" };
+        if audit.left() > 0 {
+            document.warning(format!(
+                "This audit is unfinished: {} of its {drawn} pages have an answer, so its figures \
+                 may still change. Go on with it in `toolkit review`.",
+                drawn - audit.left()
+            ));
+        }
         let figures = [
             (audit.precision(), "precision; 95% interval"),
             (audit.recall(), "recall among the fetched pages; range"),
         ];
         let highlight = |(figure, what): (Option<Estimate>, &str)| {
             let (value, [low, high]) = (figure?.value, figure?.interval?);
-            Some((format!("{value:.3}"), format!("{what} {low:.3} to {high:.3}")))
+            Some((format!("{value:.3}"), format!("{so_far}{what} {low:.3} to {high:.3}")))
         };
         document.highlights(&Vec::from_iter(figures.into_iter().filter_map(highlight)));
         let tallies = [audit.called_entities, audit.rejected];

@@ -1,15 +1,14 @@
 //! What changed since the last visit, and how each site is: `sites.csv` and a part of the report.
 
-use garimpo_crawl::Overview;
 use garimpo_crawl::history::{Change, ChangeKind, Condition, Health};
+use garimpo_crawl::{Overview, Stop, in_words};
 use garimpo_fields::Fields;
 use serde_json::Value;
 
 use super::{Document, Table};
 
 /// Of each kind; `changes.jsonl` has them all.
-const CHANGES_SHOWN: usize = 20;
-const ALARMS_SHOWN: usize = 30;
+const CHANGES_SHOWN: usize = 60;
 
 /// The rows of `sites.csv`.
 pub fn sites_table(overview: &Overview) -> Table {
@@ -46,8 +45,12 @@ fn counts_table<'a>(sites: impl Iterator<Item = &'a Health> + Clone) -> Table {
 /// The visit in one line.
 pub fn headline(overview: &Overview) -> String {
     let sum = |count: fn(&Health) -> usize| overview.sites.iter().map(count).sum::<usize>();
+    let state = match sum(|site| usize::from(site.condition != Condition::Finished)) {
+        0 => String::new(),
+        some => format!(" is unfinished on {some} of {} sites", overview.sites.len()),
+    };
     format!(
-        "Visit {}: {} new, {} changed, {} gone; {} entities in all. {} of {} requests were answered \
+        "Visit {}{state}: {} new, {} changed, {} gone; {} entities in all. {} of {} requests were answered \
          \"not modified\".",
         overview.visit.number,
         sum(|site| site.new),
@@ -59,16 +62,13 @@ pub fn headline(overview: &Overview) -> String {
     )
 }
 
-/// A line for each site that `--check` fails on.
-pub fn alarms(overview: &Overview) -> Vec<String> {
-    let line = |site: &Health| Some(format!("{}: {}", site.site, site.alarm.as_ref()?));
-    overview.sites.iter().filter_map(line).collect()
-}
-
 /// What the counts of changes leave out.
 pub fn caveats(overview: &Overview) -> Vec<String> {
     let sites = || overview.sites.iter();
-    let is_cut = |site: &&Health| site.condition == Condition::Unfinished && site.unconfirmed > 0;
+    let is_cut = |site: &&Health| {
+        let is_limited = site.condition == Condition::Unfinished && site.stopped != Stop::Exhausted;
+        is_limited && !site.is_conclusive && site.unconfirmed > 0
+    };
     let mut caveats = Vec::new();
     if let cut @ 1.. = sites().filter(is_cut).count() {
         caveats.push(format!(
@@ -102,48 +102,71 @@ pub fn gaps_line(site: &str, gaps: &[(&str, usize)], entities: usize) -> Option<
 
 pub fn add_changes(document: &mut Document, overview: &Overview) {
     let of_kind = |kind| overview.changes.iter().filter(move |change| change.kind == kind);
-    let alarms = alarms(overview);
-    let counts = ChangeKind::ALL.iter().map(|&kind| (of_kind(kind).count(), kind.name()));
-    let figures = counts.chain([(alarms.len(), "sites that need a look")]);
-    document.heading("Since the last visit");
-    document.highlights(&Vec::from_iter(figures.map(|(n, what)| (n.to_string(), what.to_owned()))));
+    let counts =
+        ChangeKind::ALL.iter().map(|&kind| (of_kind(kind).count().to_string(), kind.to_string()));
+    document.heading("Since the last visit").highlights(&Vec::from_iter(counts));
     document.paragraph(headline(overview));
-    for warning in alarms.iter().take(ALARMS_SHOWN).chain(&caveats(overview)) {
-        document.warning(warning);
-    }
     let shown = || ChangeKind::ALL.iter().flat_map(|&kind| of_kind(kind).take(CHANGES_SHOWN));
     if shown().next().is_some() {
+        let title =
+            |change: &Change| change.title.clone().unwrap_or_else(|| change.url.to_string());
         let table = Table::new()
             .text("change", shown().map(|change| change.kind))
-            .text("title", shown().map(|change| text_of(change.title.as_ref())))
+            .text("title", shown().map(title))
+            .linked(shown().map(|change| &change.url))
             .text("detail", shown().map(detail))
-            .text("url", shown().map(|change| &change.url));
-        let note = format!("Up to {CHANGES_SHOWN} changes of each kind; `changes.jsonl` has all.");
-        document.paragraph(note).table("changes", &table);
+            .text("url", shown().map(|change| &change.url))
+            .unshown()
+            .text("date", shown().map(|change| format!("{:.10}", change.at.to_string())));
+        if shown().count() < overview.changes.len() {
+            document.paragraph(format!(
+                "Up to {CHANGES_SHOWN} changes of each kind; `changes.jsonl` has all."
+            ));
+        }
+        document.table("changes", &table);
     }
     let mut sites = Vec::from_iter(&overview.sites);
     sites.sort_by_key(|site| site.alarm.is_none());
-    document.subheading("Sites").table("visit", &counts_table(sites.into_iter()));
+    document.subheading("Sites").table("visit", &counts_table(sites.into_iter())).paragraph(
+        "A site is `unfinished` if a limit or an outage cut its visit short, and `dead` if it showed \
+         nothing. `unconfirmed` entities were not seen this time, and are kept. `rejudged` ones came or \
+         went by a new model or a label.",
+    );
 }
 
 fn detail(change: &Change) -> String {
-    let shown = |value: &Value| match value {
+    let in_currency = |sum: String, currency: Option<&str>| {
+        format!("{sum} {}", currency.unwrap_or("")).trim_end().to_owned()
+    };
+    let price =
+        change.price.map(|price| in_currency(price.to_string(), change.currency.as_deref()));
+    let shown = |name: &str, side: &str| match &change.fields[name][side] {
         Value::Null => "none".to_owned(),
         Value::String(text) => text.clone(),
-        other => other.as_f64().map_or_else(|| other.to_string(), |number| number.to_string()),
-    };
-    let fields = change.fields.iter();
-    let parts = match change.kind {
-        ChangeKind::Gone => return text_of(change.reason),
-        ChangeKind::New => {
-            let price = fields.filter(|(name, _)| ["price", "currency"].contains(&name.as_str()));
-            return Vec::from_iter(price.map(|(_, price)| shown(&price["new"]))).join(" ");
+        other => {
+            let text =
+                other.as_f64().map_or_else(|| other.to_string(), |number| number.to_string());
+            let then = change.fields.get("currency").and_then(|pair| pair[side].as_str());
+            in_currency(
+                text,
+                then.or(change.currency.as_deref()).filter(|_| name.ends_with("price")),
+            )
         }
-        _ => fields.map(|(name, pair)| {
-            format!("{name} {} → {}", shown(&pair["old"]), shown(&pair["new"]))
-        }),
     };
-    Vec::from_iter(parts).join("; ")
+    let parts = match change.kind {
+        ChangeKind::New => Vec::from_iter(price),
+        ChangeKind::Gone => Vec::from_iter(
+            change
+                .reason
+                .map(in_words)
+                .into_iter()
+                .chain(price.map(|price| format!("was {price}"))),
+        ),
+        _ => Vec::from_iter(change.fields.keys().map(|name| {
+            format!("{} {} → {}", name.replace('_', " "), shown(name, "old"), shown(name, "new"))
+        })),
+    };
+    parts.join("; ")
 }
 
 fn text_of(value: Option<impl ToString>) -> String {

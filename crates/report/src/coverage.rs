@@ -1,15 +1,13 @@
 //! Whether each site's table is complete, in the report and in the terminal.
 
-use std::collections::BTreeMap;
+use garimpo_base::counted;
+use garimpo_crawl::history::Health;
+use garimpo_crawl::measures::Comparison;
+use garimpo_crawl::{Coverage, Doubt, Overview, SiteSummary};
 
-use garimpo_crawl::measures::{Comparison, Measures};
-use garimpo_crawl::{Coverage, Doubt, SiteSummary};
+use crate::{Document, Table, changes};
 
-use crate::{Document, Table};
-
-pub(crate) const SITES_IN_DETAIL: usize = 30;
-const PATTERNS_IN_DETAIL: usize = 5;
-const DOUBTS_IN_DETAIL: usize = 200;
+const SITES_IN_DETAIL: usize = 50;
 
 /// Reaching a limit that the user set is no warning.
 pub(crate) fn is_warning(doubt: &Doubt) -> bool {
@@ -62,62 +60,64 @@ pub fn headline(comparison: &Comparison) -> String {
     )
 }
 
-pub(crate) fn add_coverage(document: &mut Document, comparison: &Comparison) {
-    let sites = || comparison.of_run(0).map(|Measures { summary, .. }| summary);
-    document.heading("Did I get everything?").paragraph(
+/// The report's opening: what was found, whether that is all, and which sites need a look.
+pub(crate) fn add_findings(
+    document: &mut Document,
+    comparison: &Comparison,
+    overview: &Overview,
+    problems: &[String],
+) {
+    let mut sites =
+        Vec::from_iter(comparison.of_run(0).map(|site| &site.summary).zip(&overview.sites));
+    let needs_look = |(site, health): &&(&SiteSummary, &Health)| {
+        site.coverage != Coverage::Complete || health.alarm.is_some()
+    };
+    sites.sort_by_key(|site| (site.1.alarm.is_none(), !needs_look(&site)));
+    let (all, doubted) = (sites.len(), sites.iter().filter(needs_look).count());
+    let entities: usize = overview.sites.iter().map(|site| site.entities).sum();
+    let found = format!("{entities} {}", if entities == 1 { "entity" } else { "entities" });
+    let answer = match (doubted, all) {
+        (0, 1) => "By the site's own evidence, that is all of them.".to_owned(),
+        (0, _) => "By each site's own evidence, that is all of them.".to_owned(),
+        (_, 1) => "That may not be all of them: the site needs a look.".to_owned(),
+        (1, _) => "That may not be all of them: 1 site needs a look.".to_owned(),
+        _ => format!("That may not be all of them: {doubted} sites need a look."),
+    };
+    document.heading("What was found").highlights(&[
+        (entities.to_string(), "entities in the table".to_owned()),
+        (format!("{} of {all}", all - doubted), "sites complete".to_owned()),
+    ]);
+    document.paragraph(format!(
+        "The table has {found} (adverts, products or the like) from {}. {answer}",
+        counted(all, "site")
+    ));
+    for problem in problems.iter().chain(&changes::caveats(overview)).take(SITES_IN_DETAIL) {
+        document.warning(problem);
+    }
+    for (site, health) in sites.iter().filter(needs_look).take(SITES_IN_DETAIL) {
+        document.subheading(&format!("{} needs a look", site.site));
+        let is_news = |alarm: &&String| site.doubts.iter().all(|doubt| doubt.message != **alarm);
+        if let Some(alarm) = health.alarm.as_ref().filter(is_news) {
+            document.paragraph(format!("`--check` fails on it: {alarm}."));
+        }
+        for doubt in &site.doubts {
+            let (first, rest) = doubt.message.split_at(doubt.message.ceil_char_boundary(1));
+            document.warning_at(&(first.to_uppercase() + rest), &doubt.url);
+        }
+    }
+    if doubted > SITES_IN_DETAIL {
+        document.paragraph("`summary.json` has the doubts of the other sites.");
+    }
+    document.subheading("Did I get everything?").paragraph(
         "`complete` means that something on the site vouches for the table, and nothing casts doubt on it. \
          `partial` means that entities are missing, and `unknown` that there is no evidence either way.",
     );
+    let summaries = || sites.iter().map(|(site, _)| *site);
     let table = Table::new()
-        .text("site", sites().map(|site| &site.site))
-        .text("coverage", sites().map(|site| site.coverage))
-        .counts("entities", sites().map(|site| site.entities))
-        .text("missing", sites().map(missing))
-        .text("evidence", sites().map(|site| site.evidence.as_deref().unwrap_or_default()));
+        .text("site", summaries().map(|site| &site.site))
+        .text("coverage", summaries().map(|site| site.coverage))
+        .counts("entities", sites.iter().map(|(_, health)| health.entities))
+        .text("missing", summaries().map(missing))
+        .text("evidence", summaries().map(|site| site.evidence.as_deref().unwrap_or_default()));
     document.table("completeness", &table);
-    let doubts =
-        sites().flat_map(|site| site.doubts.iter().map(|doubt| doubt_line(&site.site, doubt)));
-    for line in doubts.clone().take(DOUBTS_IN_DETAIL) {
-        document.warning(line);
-    }
-    if let more @ 1.. = doubts.count().saturating_sub(DOUBTS_IN_DETAIL) {
-        document.paragraph(format!("`summary.json` has {more} more doubts."));
-    }
-}
-
-pub(crate) fn add_patterns(document: &mut Document, comparison: &Comparison) {
-    let sites = || comparison.of_run(0).map(|Measures { summary, .. }| summary);
-    let listed = |counts: &BTreeMap<String, usize>| {
-        counts
-            .iter()
-            .map(|(reason, count)| format!("{reason} {count}"))
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
-    document.heading("Links");
-    let table = Table::new()
-        .text("site", sites().map(|site| &site.site))
-        .text("stopped", sites().map(|site| site.stopped))
-        .counts("entities", sites().map(|site| site.entities))
-        .counts("missing (estimate)", sites().map(|site| site.estimated_missing))
-        .counts("unvisited links", sites().map(|site| site.unvisited))
-        .text("links dropped", sites().map(|site| listed(&site.drops)))
-        .text("failures", sites().map(|site| listed(&site.failures)));
-    document.table("coverage", &table).subheading("URL patterns").paragraph(format!(
-        "The {PATTERNS_IN_DETAIL} richest patterns of up to {SITES_IN_DETAIL} sites; `summary.json` has more. \
-         `revealed` counts the entities that a page of the pattern was the first to link to."
-    ));
-    let rows = || {
-        sites().take(SITES_IN_DETAIL).flat_map(|site| {
-            site.patterns.iter().take(PATTERNS_IN_DETAIL).map(move |pattern| (site, pattern))
-        })
-    };
-    let table = Table::new()
-        .text("site", rows().map(|(site, _)| &site.site))
-        .text("pattern", rows().map(|(_, pattern)| &pattern.pattern))
-        .counts("requested", rows().map(|(_, pattern)| pattern.requested))
-        .counts("entities", rows().map(|(_, pattern)| pattern.entities))
-        .counts("revealed", rows().map(|(_, pattern)| pattern.revealed))
-        .counts("unvisited", rows().map(|(_, pattern)| pattern.unvisited));
-    document.table("patterns", &table);
 }

@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use garimpo_base::{Result, files};
 use rayon::prelude::*;
+use sha2::{Digest, Sha256};
 use url::Url;
 
 use super::{Svg, Table, escape};
@@ -12,6 +14,8 @@ use super::{Svg, Table, escape};
 /// A longer table is cut in the report, and whole in its CSV file.
 const MOST_ROWS: usize = 200;
 const LONGEST_ADDRESS: usize = 120;
+/// Starts the last line of `report.md`, which names the files beside it for the next run to clear.
+const FILE_LIST: &str = "<!-- files: ";
 
 /// All text is escaped. In paragraphs, lists and warnings, `backticks` mark code.
 pub struct Document {
@@ -23,6 +27,8 @@ pub struct Document {
     /// By path inside the report's folder.
     attachments: Vec<(String, String)>,
     names: HashSet<String>,
+    /// The only one that may run.
+    script: Option<&'static str>,
 }
 
 impl Document {
@@ -34,6 +40,7 @@ impl Document {
             contents: Vec::new(),
             attachments: Vec::new(),
             names: HashSet::new(),
+            script: None,
         }
     }
 
@@ -77,6 +84,26 @@ impl Document {
         )
     }
 
+    /// A warning with a link to the page that shows its cause.
+    pub fn warning_at(&mut self, text: &str, address: &str) -> &mut Self {
+        let ((html, markdown), (link, markdown_link)) = (inline(text), link(address));
+        self.add(
+            format!("<p class=\"warning\">{html}<br><small>See {link}</small></p>"),
+            format!("> {markdown}. See {markdown_link}"),
+        )
+    }
+
+    /// HTML that `script` brings to life, and what Markdown has in its place.
+    pub(crate) fn scripted(
+        &mut self,
+        html: String,
+        script: &'static str,
+        markdown: String,
+    ) -> &mut Self {
+        self.script = Some(script);
+        self.add(html + "<script>" + script + "</script>", markdown)
+    }
+
     pub fn list(&mut self, items: impl IntoIterator<Item = impl AsRef<str>>) -> &mut Self {
         let (html, markdown): (String, String) = items
             .into_iter()
@@ -89,18 +116,7 @@ impl Document {
     /// A list of (title, address). An HTTP(S) address becomes a link; any other stays text.
     pub fn links<'a>(&mut self, items: impl IntoIterator<Item = (&'a str, &'a str)>) -> &mut Self {
         let item = |(title, address): (&str, &str)| {
-            let url =
-                Url::parse(address).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
-            let title = escape::one_line(title);
-            let shown = escape::shortened(address, LONGEST_ADDRESS);
-            let (mut html, mut markdown) = (escape::html(&shown), escape::markdown(&shown));
-            if let Some(url) = url {
-                html = format!(
-                    "<a href=\"{}\" rel=\"noreferrer\">{html}</a>",
-                    escape::html(url.as_str())
-                );
-                markdown = format!("[{markdown}](<{}>)", url.as_str().replace('\\', "%5C"));
-            }
+            let (title, (html, markdown)) = (escape::one_line(title), link(address));
             (
                 format!("<li>{}<br><small>{html}</small></li>\n", escape::html(&title)),
                 format!("- {}: {markdown}\n", escape::markdown(&title)),
@@ -149,7 +165,10 @@ impl Document {
         let path = self.claim("plots/", name) + ".svg";
         let label = escape::html(&plot.title);
         self.add(
-            format!("<figure role=\"img\" aria-label=\"{label}\">{}</figure>", plot.markup),
+            format!(
+                "<figure role=\"img\" aria-label=\"{label}\">{}{}</figure>",
+                plot.markup, plot.narrow
+            ),
             format!("![{}]({path})", escape::markdown(&plot.title)),
         );
         self.attachments.push((path, plot.markup));
@@ -161,8 +180,10 @@ impl Document {
             0..4 => String::new(),
             _ => format!("<nav><ul>{}</ul></nav>", self.contents.concat()),
         };
+        let digest = self.script.map(|script| BASE64_STANDARD.encode(Sha256::digest(script)));
         format!(
             include_str!("page.html"),
+            scripts = digest.map_or("'none'".to_owned(), |digest| format!("'sha256-{digest}'")),
             title = escape::html(&self.title),
             style = include_str!("page.css"),
             contents = contents,
@@ -177,10 +198,42 @@ impl Document {
         // Side by side, because each write waits for the disk.
         let attachments = self.attachments.par_iter();
         attachments.try_for_each(|(path, text)| files::write(&folder.join(path), text))?;
-        files::write(&folder.join("report.md"), &self.markdown)?;
+        self.remove_stale_files(folder);
+        let paths = Vec::from_iter(self.attachments.iter().map(|(path, _)| &**path)).join(" ");
+        files::write(
+            &folder.join("report.md"),
+            format!("{}\n{FILE_LIST}{paths} -->\n", self.markdown),
+        )?;
         let page = folder.join("report.html");
         files::write(&page, self.page())?;
         Ok(page)
+    }
+
+    /// Those that the folder's last report wrote, and this one does not. The user's own stay.
+    fn remove_stale_files(&self, folder: &Path) {
+        let last = std::fs::read_to_string(folder.join("report.md")).unwrap_or_default();
+        let listed = last.lines().last().and_then(|line| line.strip_prefix(FILE_LIST));
+        for path in listed.unwrap_or_default().split(' ') {
+            let name = ["tables/", "plots/"].iter().find_map(|start| path.strip_prefix(start));
+            let is_ours = name.is_some_and(|name| !name.contains(['/', '\\']));
+            if is_ours && self.attachments.iter().all(|(own, _)| own != path) {
+                // The user may have removed it.
+                let _ = std::fs::remove_file(folder.join(path));
+            }
+        }
+    }
+}
+
+/// An HTTP(S) address as a link in HTML and in Markdown; any other as text.
+fn link(address: &str) -> (String, String) {
+    let shown = escape::shortened(address, LONGEST_ADDRESS);
+    let (html, markdown) = (escape::html(&shown), escape::markdown(&shown));
+    match Url::parse(address).ok().filter(|url| ["http", "https"].contains(&url.scheme())) {
+        Some(url) => (
+            escape::link(&url, &html),
+            format!("[{markdown}](<{}>)", url.as_str().replace('\\', "%5C")),
+        ),
+        None => (html, markdown),
     }
 }
 

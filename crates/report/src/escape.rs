@@ -17,6 +17,14 @@ pub fn html(text: &str) -> String {
     quick_xml::escape::escape(text).into_owned()
 }
 
+/// `html` as a link to a page, if the URL is a page's.
+pub fn link(url: &url::Url, html: &str) -> String {
+    if !matches!(url.scheme(), "http" | "https") {
+        return html.to_owned();
+    }
+    format!("<a href=\"{}\" rel=\"noreferrer\">{html}</a>", self::html(url.as_str()))
+}
+
 pub fn markdown(text: &str) -> String {
     let mut escaped = String::new();
     for c in one_line(text).chars() {

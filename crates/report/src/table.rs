@@ -2,6 +2,8 @@
 
 use polars::prelude::{AnyValue, Column, CsvWriter, DataFrame, SerWriter};
 
+use url::Url;
+
 use super::{Estimate, escape};
 
 /// Longer text is cut in the formats that people read. CSV keeps it whole.
@@ -22,6 +24,8 @@ struct Shown {
     style: Style,
     /// Its first column in the frame.
     position: usize,
+    /// Where each of its cells leads in HTML; none for plain text.
+    links: Vec<Url>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -42,6 +46,19 @@ impl Table {
     pub fn text(self, heading: &str, cells: impl IntoIterator<Item = impl ToString>) -> Self {
         let cells: Vec<_> = cells.into_iter().map(|cell| cell.to_string()).collect();
         self.show(heading, Style::Text).store(Column::new(heading.into(), cells))
+    }
+
+    /// Makes links of the last column's cells.
+    pub fn linked<'a>(mut self, urls: impl IntoIterator<Item = &'a Url>) -> Self {
+        self.shown.last_mut().expect("a column to link").links =
+            urls.into_iter().cloned().collect();
+        self
+    }
+
+    /// Leaves the last column out of all formats but CSV.
+    pub fn unshown(mut self) -> Self {
+        self.shown.pop();
+        self
     }
 
     pub fn counts(
@@ -84,7 +101,12 @@ impl Table {
     }
 
     fn show(mut self, heading: &str, style: Style) -> Self {
-        self.shown.push(Shown { heading: heading.to_owned(), style, position: self.frame.width() });
+        self.shown.push(Shown {
+            heading: heading.to_owned(),
+            style,
+            position: self.frame.width(),
+            links: Vec::new(),
+        });
         self
     }
 
@@ -175,10 +197,20 @@ impl Table {
     pub fn html(&self) -> String {
         let classes = self.alignments(" class=\"text\"", "");
         let line = |tag: &str, row: &[String]| {
-            let cell = |(cell, class)| format!("<{tag}{class}>{cell}</{tag}>");
+            let cell = |(cell, class): (&String, &&str)| {
+                // On a phone, a sentence would else be squeezed to a word for each line.
+                let is_long = cell.len() > 40 && cell.contains(' ');
+                let class = if is_long { " class=\"text long\"" } else { class };
+                format!("<{tag}{class}>{cell}</{tag}>")
+            };
             format!("<tr>{}</tr>\n", row.iter().zip(&classes).map(cell).collect::<String>())
         };
-        let grid = self.grid(escape::html, false);
+        let mut grid = self.grid(escape::html, false);
+        for (column, shown) in self.shown.iter().enumerate() {
+            for (row, url) in grid[1..].iter_mut().zip(&shown.links) {
+                row[column] = escape::link(url, &row[column]);
+            }
+        }
         let body: String = grid[1..].iter().map(|row| line("td", row)).collect();
         format!(
             "<table>\n<thead>{}</thead>\n<tbody>\n{body}</tbody>\n</table>",

@@ -28,7 +28,7 @@ fn a_comparison_requests_nothing_twice_and_counts_by_the_truth() {
     assert_eq!(sites[0]["requests_to_90"], 22);
     assert_eq!(sites[1]["requests_to_90"], 54);
     let report = folder.read("out/report.html");
-    assert!(report.contains("true labels") && report.matches("<svg").count() == 3);
+    assert!(report.contains("true labels") && report.matches("<figure").count() == 3);
 }
 
 #[test]

@@ -2,8 +2,8 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::{
-    Area, Chart, Drawn, INK, Svg, WIDTH, chart_of_rows, colour, label, mesh, render, span,
-    text_width, write,
+    Area, Chart, Drawn, INK, Svg, WIDE, at_both_widths, chart_of_rows, colour, label, mesh, render,
+    span, text_width, write,
 };
 use crate::{Estimate, escape};
 
@@ -28,11 +28,10 @@ impl Bars {
         categories: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Self {
         let categories: Vec<_> = categories.into_iter().map(|name| label(name.as_ref())).collect();
-        let widest = categories.iter().map(|name| text_width(name) + 6).max().unwrap_or(0);
         Self {
             title: title.to_owned(),
             value_label: escape::one_line(value_label),
-            is_horizontal: widest * categories.len() as i32 > WIDTH - 90,
+            is_horizontal: false,
             categories,
             series: Vec::new(),
         }
@@ -55,17 +54,22 @@ impl Bars {
     pub fn svg(&self) -> Svg {
         let names = self.series.iter().enumerate().map(|(n, (name, _))| (name.clone(), colour(n)));
         let legend: Vec<_> = names.filter(|_| self.series.len() > 1).collect();
-        let row_height = 10 + 10 * self.series.len();
-        let lying_height = 56 + self.categories.len().max(1) * row_height;
-        let height = if self.is_horizontal { lying_height as i32 } else { 330 };
-        render(&self.title, &legend, height, |area| self.draw(area))
+        let widest = self.categories.iter().map(|name| text_width(name) + 6).max().unwrap_or(0);
+        at_both_widths(&self.title, |width| {
+            let lies = self.is_horizontal || widest * self.categories.len() as i32 > width - 90;
+            // A name may take two lines on a phone.
+            let least = if width < WIDE && widest > width / 2 { 30 } else { 0 };
+            let row_height = (10 + 10 * self.series.len()).max(least);
+            let height = if lies { 56 + self.categories.len().max(1) * row_height } else { 330 };
+            render(&self.title, &legend, (width, height as i32), |area| self.draw(area, lies))
+        })
     }
 
-    fn draw(&self, area: &Area) -> Drawn {
+    fn draw(&self, area: &Area, lies: bool) -> Drawn {
         let bars = self.series.iter().flat_map(|(_, bars)| bars);
         let values =
             span(bars.flat_map(|bar| bar.interval.into_iter().flatten().chain([bar.value])));
-        if self.is_horizontal {
+        if lies {
             let mut chart = chart_of_rows(area, &self.categories, values, &self.value_label)?;
             return self.draw_bars(&mut chart, |place, value| (value, -place));
         }

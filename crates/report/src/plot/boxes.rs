@@ -1,6 +1,8 @@
 use plotters::prelude::*;
 
-use super::{Area, Drawn, INK, Svg, chart_of_rows, colour, label, render, span};
+use super::{
+    Area, Drawn, INK, Svg, WIDE, at_both_widths, chart_of_rows, colour, label, render, span,
+};
 
 /// Box plots in panels, each with a scale of its own. A box holds the middle half of the values,
 /// and its whiskers reach the furthest ones within one and a half box lengths.
@@ -37,12 +39,14 @@ impl Boxes {
     }
 
     pub fn svg(&self) -> Svg {
-        let columns = self.panels.len().clamp(1, 2);
-        let rows = self.panels.len().div_ceil(columns).max(1);
         let most_boxes = self.panels.iter().map(|panel| panel.names.len()).max().unwrap_or(0);
-        render(&self.title, &[], (rows * (64 + 28 * most_boxes)) as i32, |area| {
-            let cells = area.split_evenly((rows, columns));
-            self.panels.iter().zip(&cells).try_for_each(|(panel, cell)| panel.draw(cell))
+        at_both_widths(&self.title, |width| {
+            let columns = if width < WIDE { 1 } else { self.panels.len().clamp(1, 2) };
+            let rows = self.panels.len().div_ceil(columns).max(1);
+            render(&self.title, &[], (width, (rows * (64 + 28 * most_boxes)) as i32), |area| {
+                let cells = area.split_evenly((rows, columns));
+                self.panels.iter().zip(&cells).try_for_each(|(panel, cell)| panel.draw(cell))
+            })
         })
     }
 }

@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use plotters::prelude::*;
 
-use super::{Area, Drawn, GREY, Svg, colour, label, mesh, render, span};
+use super::{Area, Drawn, GREY, Svg, at_both_widths, colour, label, mesh, render, span};
 use crate::escape;
 
 type Point = (f64, f64);
@@ -65,8 +65,9 @@ impl Lines {
     pub fn svg(&self) -> Svg {
         let series = self.series.iter().enumerate().map(|(n, (name, _))| (name.clone(), colour(n)));
         let reference = self.reference.iter().map(|(name, _)| (name.clone(), GREY.to_rgba()));
-        render(&self.title, &series.chain(reference).collect::<Vec<_>>(), 360, |area| {
-            self.draw(area)
+        let legend = Vec::from_iter(series.chain(reference));
+        at_both_widths(&self.title, |width| {
+            render(&self.title, &legend, (width, 360.min(width * 4 / 5)), |area| self.draw(area))
         })
     }
 
@@ -84,7 +85,13 @@ impl Lines {
             .x_label_area_size(42)
             .y_label_area_size(62)
             .build_cartesian_2d(xs.clone(), ys)?;
-        mesh(&mut chart).y_labels(8).x_desc(&self.x_label).y_desc(&self.y_label).draw()?;
+        let ticks = (area.dim_in_pixel().0 as usize / 65).min(10);
+        mesh(&mut chart)
+            .x_labels(ticks)
+            .y_labels(8)
+            .x_desc(&self.x_label)
+            .y_desc(&self.y_label)
+            .draw()?;
         if let Some((_, reference)) = self.reference {
             let ends = [xs.start, xs.end].map(|x| match reference {
                 Reference::Level(y) => (x, y),

@@ -22,17 +22,22 @@ pub use self::{bars::Bars, boxes::Boxes, lines::Lines, scatter::Scatter};
 pub struct Svg {
     pub title: String,
     pub markup: String,
+    /// The same, laid out for a phone.
+    pub narrow: String,
 }
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
-const WIDTH: i32 = 820;
-const TITLE_HEIGHT: i32 = 34;
+const WIDE: i32 = 820;
+const NARROW: i32 = 360;
+const TITLE_MARGIN: i32 = 14;
 const LINE_HEIGHT: i32 = 20;
 const CHARACTER_WIDTH: i32 = 7;
+const TITLE_CHARACTER_WIDTH: i32 = 9;
 const LONGEST_LABEL: usize = 44;
+// `page.css` has the dark counterparts of these colours.
 const INK: RGBColor = RGBColor(0x1f, 0x29, 0x33);
 const GREY: RGBColor = RGBColor(0x7b, 0x87, 0x94);
 const GRID: RGBColor = RGBColor(0xe4, 0xe7, 0xeb);
@@ -93,40 +98,61 @@ fn mesh<'a, 'b, 'c>(
     mesh
 }
 
+/// `draw` is given each width.
+fn at_both_widths(title: &str, draw: impl Fn(i32) -> String) -> Svg {
+    Svg { title: escape::shortened(title, 95), markup: draw(WIDE), narrow: draw(NARROW) }
+}
+
+/// In lines of at most `length` characters, unless a word is longer.
+fn wrapped(text: &str, length: usize) -> Vec<String> {
+    let mut lines = Vec::<String>::new();
+    for word in text.split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.chars().count() + word.chars().count() < length => {
+                line.extend([" ", word])
+            }
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}
+
 /// Draws the title and the legend, then lets `draw` fill `height` pixels below them.
 fn render(
     title: &str,
     legend: &[(String, RGBAColor)],
-    height: i32,
+    (width, height): (i32, i32),
     draw: impl FnOnce(&Area) -> Drawn,
-) -> Svg {
-    let (mut x, mut top) = (WIDTH, TITLE_HEIGHT);
+) -> String {
+    let title = wrapped(&escape::shortened(title, 95), (width / TITLE_CHARACTER_WIDTH) as usize);
+    let (mut x, mut top) = (width, TITLE_MARGIN + LINE_HEIGHT * title.len() as i32);
     let mut places = Vec::new();
     for (name, _) in legend {
-        let width = text_width(name) + 36;
-        if x + width > WIDTH {
+        let room = text_width(name) + 36;
+        if x + room > width {
             (x, top) = (8, top + LINE_HEIGHT);
         }
         places.push((x, top - LINE_HEIGHT / 2));
-        x += width;
+        x += room;
     }
-    let title = escape::shortened(title, 95);
     let mut markup = String::new();
-    let size = (WIDTH as u32, (top + height) as u32);
+    let size = (width as u32, (top + height) as u32);
     let canvas = SVGBackend::with_string(&mut markup, size).into_drawing_area();
     let draw_all = move || {
         canvas.fill(&WHITE)?;
         let bold = ("sans-serif", 18.6, FontStyle::Bold).into_font().color(&INK);
-        canvas.draw_text(&title, &bold, (8, 10))?;
+        for (row, line) in (0..).zip(&title) {
+            canvas.draw_text(line, &bold, (8, 10 + row * LINE_HEIGHT))?;
+        }
         for ((name, colour), (x, y)) in legend.iter().zip(places) {
             canvas.draw(&Rectangle::new([(x, y - 4), (x + 16, y + 4)], colour.filled()))?;
             write(&canvas, name, HPos::Left, (x + 22, y))?;
         }
         draw(&canvas.margin(top, 0, 0, 0))?;
-        canvas.present().map(|()| title)
+        canvas.present()
     };
-    let title = draw_all().expect("drawing to a string cannot fail");
-    Svg { title, markup: markup.replace(" opacity=\"1\"", "") }
+    draw_all().expect("drawing to a string cannot fail");
+    markup.replace(" opacity=\"1\"", "")
 }
 
 /// A chart with a named row for each of `rows`, from the top: row `n` is centred on y = -n.
@@ -136,18 +162,41 @@ fn chart_of_rows<'a, 'b>(
     values: Range<f64>,
     value_label: &str,
 ) -> Result<Chart<'a, 'b>, DrawingAreaErrorKind<std::io::Error>> {
+    // Names take at most half the room, in two lines if need be.
+    let length = area.dim_in_pixel().0 as usize / 2 / CHARACTER_WIDTH as usize;
+    let fitted = |row: &String| {
+        let mut lines = wrapped(row, length);
+        let rest = lines.split_off(1).join(" ");
+        Vec::from_iter(
+            lines
+                .iter()
+                .chain([&rest])
+                .filter(|line| !line.is_empty())
+                .map(|line| escape::shortened(line, length)),
+        )
+    };
+    let rows = Vec::from_iter(rows.iter().map(fitted));
+    let names_width = rows.iter().flatten().map(|line| text_width(line)).max().unwrap_or(0) + 20;
     let mut chart = ChartBuilder::on(area)
         .margin_top(6)
         .margin_right(24)
-        .margin_left(rows.iter().map(|row| text_width(row)).max().unwrap_or(0) + 20)
+        .margin_left(names_width)
         .x_label_area_size(44)
         .build_cartesian_2d(values.clone(), 0.5 - rows.len().max(1) as f64..0.5)?;
-    let ticks = area.dim_in_pixel().0 as usize / 70;
-    mesh(&mut chart).disable_y_mesh().x_labels(ticks).x_desc(value_label).draw()?;
+    let (width, height) = (area.dim_in_pixel().0 as i32, area.dim_in_pixel().1 as i32);
+    mesh(&mut chart)
+        .disable_y_mesh()
+        .x_labels(((width - names_width) / 45).max(3) as usize)
+        .draw()?;
+    let middle = ((names_width + width - 24) / 2).min(width - text_width(value_label) / 2);
+    write(area, value_label, HPos::Center, (middle.max(width / 2), height - 9))?;
     let (left, top) = area.get_base_pixel();
     for (index, row) in rows.iter().enumerate() {
         let (x, y) = chart.backend_coord(&(values.start, -(index as f64)));
-        write(area, row, HPos::Right, (x - left - 8, y - top))?;
+        for (at, line) in (0..).zip(row) {
+            let down = 13 * at - 6 * (row.len() as i32 - 1);
+            write(area, line, HPos::Right, (x - left - 8, y - top + down))?;
+        }
     }
     Ok(chart)
 }
@@ -167,7 +216,7 @@ mod tests {
                 Boxes::new("t").panel("p", [("s", values.clone())]).svg(),
                 Scatter::new("t").series("<b>", values.iter().map(|&v| (v, v))).svg(),
             ];
-            for Svg { markup, .. } in plots {
+            for markup in plots.into_iter().flat_map(|plot| [plot.markup, plot.narrow]) {
                 assert!(markup.trim_end().ends_with("</svg>"));
                 assert!(!["NaN", "<b>", "\0"].iter().any(|bad| markup.contains(bad)), "{markup}");
             }

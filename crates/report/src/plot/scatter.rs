@@ -1,7 +1,9 @@
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::{Area, Drawn, GRID, INK, Svg, WIDTH, colour, label, render, text_width, write};
+use super::{
+    Area, Drawn, GRID, INK, Svg, at_both_widths, colour, label, render, text_width, write,
+};
 
 type Point = (f64, f64);
 
@@ -30,13 +32,17 @@ impl Scatter {
 
     pub fn svg(&self) -> Svg {
         let legend = self.series.iter().enumerate().map(|(n, (name, _))| (name.clone(), colour(n)));
-        render(&self.title, &legend.collect::<Vec<_>>(), HEIGHT, |area| self.draw(area))
+        let legend = Vec::from_iter(legend);
+        at_both_widths(&self.title, |width| {
+            let size = (width, HEIGHT.min(width));
+            render(&self.title, &legend, size, |area| self.draw(area, size))
+        })
     }
 
-    fn draw(&self, area: &Area) -> Drawn {
+    fn draw(&self, area: &Area, (width, height): (i32, i32)) -> Drawn {
         let points = || self.series.iter().flat_map(|(_, points)| points);
-        let across = scale(points().map(|point| point.0), WIDTH);
-        let down = scale(points().map(|point| point.1), HEIGHT);
+        let across = scale(points().map(|point| point.0), width);
+        let down = scale(points().map(|point| point.1), height);
         let pixels =
             |points: &[Point]| Vec::from_iter(points.iter().map(|p| (across(p.0), down(p.1))));
         let radius = match points().count() {
@@ -44,7 +50,7 @@ impl Scatter {
             100..1_000 => 3,
             _ => 2,
         };
-        area.draw(&Rectangle::new([(8, 6), (WIDTH - 8, HEIGHT - 6)], GRID))?;
+        area.draw(&Rectangle::new([(8, 6), (width - 8, height - 6)], GRID))?;
         for (index, (_, points)) in self.series.iter().enumerate() {
             for at in pixels(points) {
                 area.draw(&Circle::new(at, radius, colour(index).filled()))?;

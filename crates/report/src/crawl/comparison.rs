@@ -1,114 +1,10 @@
-//! The report of a crawl, and its `summary.json`.
+//! How soon each strategy found the entities.
 
-use std::path::PathBuf;
-
-use garimpo_base::{Result, files};
 use garimpo_crawl::measures::Comparison;
-use garimpo_crawl::{Crawl, EntitySink, Overview, SiteSummary, Sources, write_files};
-use serde_json::json;
 
-use super::{Document, Lines, Svg, Table, changes};
-use crate::coverage::{SITES_IN_DETAIL, add_coverage, add_patterns, doubt_line, is_warning};
+use crate::{Document, Lines, Svg, Table};
 
 const CURVE_POINTS: usize = 200;
-
-/// A crawl whose files have been written.
-pub struct Published {
-    pub comparison: Comparison,
-    pub overview: Overview,
-    /// The path of `report.html`.
-    pub report: PathBuf,
-}
-
-/// Writes all the files of a crawl for entities, from its store alone.
-pub fn publish(crawl: &Crawl, each_entity: EntitySink) -> Result<Published> {
-    let sources = Sources::of(&crawl.store)?;
-    let comparison = Comparison::of(crawl, &sources)?;
-    let (report, overview) = write(crawl, &comparison, &sources.model, each_entity)?;
-    tracing::info!(report = %report.display(), "files written");
-    Ok(Published { comparison, overview, report })
-}
-
-fn write(
-    crawl: &Crawl,
-    comparison: &Comparison,
-    model: &str,
-    each_entity: EntitySink,
-) -> Result<(PathBuf, Overview)> {
-    let (overview, audit) = (write_files(crawl, each_entity)?, super::audit::Section::of(crawl)?);
-    files::write(&crawl.store.folder().join("sites.csv"), changes::sites_table(&overview).csv())?;
-    for index in 0..crawl.runs.len() {
-        // The crawl's own summary holds the compared runs too.
-        let runs = if index == 0 { 0..crawl.runs.len() } else { index..index + 1 };
-        let summary = json!({
-            "version": 1,
-            "toolkit": env!("CARGO_PKG_VERSION"),
-            "model": model,
-            "visit": overview.visit.number,
-            "labels": if comparison.has_truth { "truth" } else { "detector" },
-            "audit": if index == 0 { audit.summary() } else { serde_json::Value::Null },
-            "runs": crawl.runs[runs.clone()],
-            "totals": runs.clone().map(|run| comparison.pooled(run)).collect::<Vec<_>>(),
-            "sites": comparison.sites.iter().flat_map(|site| &site[runs.clone()]).collect::<Vec<_>>(),
-        });
-        files::write_json(&crawl.folder_of(index).join("summary.json"), &summary)?;
-    }
-    let mut document = Document::new("Crawl report");
-    for warning in problems(comparison).iter().take(SITES_IN_DETAIL) {
-        document.warning(warning);
-    }
-    if overview.visit.number > 1 {
-        changes::add_changes(&mut document, &overview);
-    }
-    add_coverage(&mut document, comparison);
-    document.heading("The crawl");
-    add_comparison(&mut document, comparison);
-    audit.add_to(&mut document);
-    add_patterns(&mut document, comparison);
-    document.heading("Settings");
-    document.paragraph(format!("Model `{model}`; toolkit {}.", env!("CARGO_PKG_VERSION")));
-    let runs = || crawl.runs.iter();
-    let switch = |is_on: bool| if is_on { "on" } else { "off" };
-    let settings = Table::new()
-        .text("run", runs().map(|run| &run.name))
-        .text("strategy", runs().map(|run| run.strategy))
-        .text("detector", runs().map(|run| run.detector))
-        .text("changing focus", runs().map(|run| switch(run.changing_focus)))
-        .text("guards", runs().map(|run| switch(run.guards)))
-        .text("sitemaps", runs().map(|run| switch(run.sitemaps)))
-        .text("seed", runs().map(|run| run.seed));
-    Ok((document.table("settings", &settings).write(crawl.store.folder())?, overview))
-}
-
-/// What a user should know before trusting the crawl.
-pub fn warnings(comparison: &Comparison) -> Vec<String> {
-    let sites = comparison.of_run(0).map(|site| &site.summary);
-    let doubts = sites.flat_map(|site| {
-        site.doubts
-            .iter()
-            .filter(|doubt| is_warning(doubt))
-            .map(|doubt| doubt_line(&site.site, doubt))
-    });
-    problems(comparison).into_iter().chain(doubts).collect()
-}
-
-/// The warnings that are no doubts.
-fn problems(comparison: &Comparison) -> Vec<String> {
-    let mut warnings = Vec::new();
-    for SiteSummary { site, render_problem, .. } in comparison.of_run(0).map(|site| &site.summary) {
-        warnings.extend(render_problem.iter().map(|problem| {
-            format!("{site} has pages that were read without their scripts: {problem}")
-        }));
-    }
-    let is_matched = comparison.sites.iter().flatten().any(|site| !site.found_at.is_empty());
-    if comparison.has_truth && !is_matched {
-        warnings.push(
-            "no page that was fetched is in the truth file; check that its URLs are of these sites"
-                .to_owned(),
-        );
-    }
-    warnings
-}
 
 /// A row for each run, over all sites.
 pub fn runs_table(comparison: &Comparison) -> Table {
@@ -177,11 +73,12 @@ pub fn add_comparison(document: &mut Document, comparison: &Comparison) {
     });
     document.paragraph(
         "Two crawls that exhaust a site end level, so compare how soon they get there. The requests to 50% \
-         and 90% of each site's entities are summed over the sites; a dash means that a run fell short on one.",
+         and 90% of each site's entities are summed over the sites; a dash means that a run fell short on one. \
+         The harvest ratio is distinct entities for each request.",
     );
     document.table("strategies", &runs_table(comparison));
 
-    document.heading("Along the way");
+    document.subheading("Along the way");
     document.plot(
         "harvest",
         curves(comparison, "Harvest ratio", "entities per request", runs.clone(), |run, budget| {
@@ -211,7 +108,7 @@ pub fn add_comparison(document: &mut Document, comparison: &Comparison) {
         );
     }
     document.paragraph("Harvest ratio at equal budgets:").table("budgets", &table);
-    document.heading("By site").table("sites", &sites_table(comparison));
+    document.subheading("By site").table("sites", &sites_table(comparison));
 }
 
 fn ratio_plot(comparison: &Comparison) -> Option<Svg> {

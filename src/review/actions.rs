@@ -29,6 +29,14 @@ pub struct Labelling {
     template: Option<usize>,
 }
 
+/// The places of the actions that this tab may undo, the latest first.
+pub fn undoable(folder: &Folder, Place { tab, .. }: &Place) -> impl Iterator<Item = usize> {
+    let actions = folder.labels.actions();
+    let is_own =
+        move |at: &usize| tab.is_none() || actions[*at].tab == *tab || *at < folder.inherited;
+    (0..actions.len()).rev().filter(is_own)
+}
+
 impl Review {
     /// Each action gives the place to go on from.
     pub(super) fn label(&self, Labelling { place, answer, template }: Labelling) -> Result<Place> {
@@ -57,7 +65,7 @@ impl Review {
             if indices.is_empty() {
                 return Err(Error::input("this template has no page left to label"));
             }
-            folder.label(&self.pages, &indices, source, answer)
+            folder.label(&self.pages, &indices, source, answer, place.tab.clone())
         })?;
         Ok(Place { page: None, after: Some(key), ..place })
     }
@@ -65,8 +73,9 @@ impl Review {
     /// Goes back to the page that was answered, in the mode that it was answered in.
     pub(super) fn undo(&self, place: Place) -> Result<Place> {
         self.change(|folder| {
-            let action = folder.labels.actions().last();
-            let action = action.ok_or_else(|| Error::input("there is nothing to undo"))?;
+            let at = undoable(folder, &place).next();
+            let at = at.ok_or_else(|| Error::input("there is nothing to undo"))?;
+            let action = &folder.labels.actions()[at];
             let page = action.pages.first().map(|record| record.page.clone());
             let page = page.filter(|page| self.pages.find(page).is_some());
             let mode = match (action.source, place.mode) {
@@ -74,13 +83,14 @@ impl Review {
                 (_, Mode::Audit) => Mode::Label,
                 (_, mode) => mode,
             };
-            folder.add(&self.pages, Event::Undo)?;
+            folder.add(&self.pages, Event::Retract { action: at })?;
+            folder.inherited -= usize::from(at < folder.inherited);
             Ok(Place { mode, page, ..place })
         })
     }
 
     /// Draws the first sample, another for a changed crawl or seed, or else a larger one.
-    pub(super) fn draw(&self) -> Result<Place> {
+    pub(super) fn draw(&self, place: Place) -> Result<Place> {
         if self.pages.verdicts().next().is_none() {
             return Err(Error::input("there are no verdicts here to audit"));
         }
@@ -88,12 +98,13 @@ impl Review {
         self.change(|folder| {
             let current = folder.labels.sample().filter(|sample| self.is_current(sample));
             let size = size.saturating_add(current.map_or(0, |sample| sample.size));
-            folder.add(&self.pages, Event::Sample(Sample::draw(&self.pages, seed, size)))
+            let sample = Sample::draw(&self.pages, seed, size, current);
+            folder.add(&self.pages, Event::Sample(sample))
         })?;
-        Ok(Place { mode: Mode::Audit, ..Place::default() })
+        Ok(Place { mode: Mode::Audit, tab: place.tab, ..Place::default() })
     }
 
-    fn change<T>(&self, work: impl FnOnce(&mut Folder) -> Result<T>) -> Result<T> {
+    pub(super) fn change<T>(&self, work: impl FnOnce(&mut Folder) -> Result<T>) -> Result<T> {
         let mut folder = lock(&self.folder);
         let outcome = work(&mut folder);
         // Even a failure may have reached the journal.

@@ -1,7 +1,7 @@
 //! The file that is a review's only truth: a line of JSON for each thing that the person did.
 
 use std::fs::{File, TryLockError};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use garimpo_base::{Error, Result};
@@ -12,7 +12,8 @@ use super::sample::Sample;
 
 pub const FILE: &str = "journal.jsonl";
 const FORMAT: &str = "garimpo-review";
-const VERSION: u32 = 1;
+/// Version 2 adds `retract`, `teach`, and an action's `tab` and its pages' `digest`.
+const VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -26,7 +27,21 @@ pub enum Event {
     Label(Action),
     /// Takes back the latest action that still stands.
     Undo,
+    /// Takes back the action that has this place among those that stand.
+    Retract {
+        action: usize,
+    },
     Sample(Sample),
+    Teach(Box<Teaching>),
+}
+
+/// A column's value on one page. With no value, the page's site forgets the column.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Teaching {
+    pub page: Record,
+    pub site: String,
+    pub column: String,
+    pub value: Option<String>,
 }
 
 /// One answer, for one page or for a whole template.
@@ -36,6 +51,9 @@ pub struct Action {
     pub answer: Answer,
     /// The first is the page that was on the screen.
     pub pages: Vec<Record>,
+    /// The browser's tab in which it was given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tab: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,11 +94,19 @@ pub struct Record {
     /// The page as it was when labelled, relative to the journal.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub copy: Option<String>,
+    /// Of a corpus's file, whose path another corpus may have too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub digest: Option<String>,
+    /// What that corpus said of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub address: Option<Url>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub site: Option<String>,
 }
 
 impl Record {
     pub fn url(&self) -> Option<Url> {
-        self.page.parse().ok()
+        self.address.clone().or_else(|| self.page.parse().ok())
     }
 }
 
@@ -90,6 +116,8 @@ pub struct Journal {
     file: File,
     /// Of its whole lines.
     length: u64,
+    /// Where the header has the digit of an earlier version.
+    old_version_at: Option<usize>,
 }
 
 impl Journal {
@@ -97,7 +125,7 @@ impl Journal {
     pub fn open(folder: &Path) -> Result<(Self, Vec<Event>)> {
         let path = folder.join(FILE);
         let failed = |error| unwritable(&path, error);
-        let mut file =
+        let file =
             File::options().read(true).append(true).create(true).open(&path).map_err(failed)?;
         file.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => {
@@ -105,22 +133,56 @@ impl Journal {
             }
             TryLockError::Error(error) => failed(error),
         })?;
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes).map_err(failed)?;
-        let length = without_torn_line(&bytes);
-        let events = parse(&path, &garimpo_page::text::decode(&bytes[..length]))?;
-        let mut journal = Self { path, file, length: length as u64 };
-        if bytes[..length].trim_ascii().is_empty() {
+        let mut journal = Self { path, file, length: 0, old_version_at: None };
+        let (bytes, events) = journal.read()?;
+        journal.length = bytes.len() as u64;
+        if bytes.trim_ascii().is_empty() {
             journal.append(&Header { format: FORMAT.into(), version: VERSION })?;
-        } else if bytes[length - 1] != b'\n' {
+        } else if !bytes.ends_with(b"\n") {
             journal.append_bytes(b"\n")?;
         }
+        let mut header = bytes.iter().take_while(|byte| **byte != b'}');
+        journal.old_version_at = header.position(|byte| *byte == b'1');
         Ok((journal, events))
     }
 
-    /// Returns once the event is on the disk.
-    pub fn add(&mut self, event: &Event) -> Result<()> {
-        self.append(event)
+    /// Its whole lines, and their events.
+    fn read(&mut self) -> Result<(Vec<u8>, Vec<Event>)> {
+        let mut bytes = Vec::new();
+        let read = self.file.rewind().and_then(|()| self.file.read_to_end(&mut bytes));
+        read.map_err(|error| unwritable(&self.path, error))?;
+        bytes.truncate(without_torn_line(&bytes));
+        let events = parse(&self.path, &garimpo_page::text::decode(&bytes))?;
+        Ok((bytes, events))
+    }
+
+    /// Returns once the event is on the disk, with the length to [go back to](Self::cut_to).
+    pub fn add(&mut self, event: &Event) -> Result<u64> {
+        // What is written to a deleted file is lost without an error.
+        if !self.path.is_file() {
+            return Err(Error::in_file(
+                &self.path,
+                "is gone; put it back, and start `toolkit review` again",
+            ));
+        }
+        if let Some(at) = self.old_version_at {
+            let upgrade = || {
+                let mut file = File::options().write(true).open(&self.path)?;
+                file.seek(io::SeekFrom::Start(at as u64))?;
+                write!(file, "{VERSION}")
+            };
+            upgrade().map_err(|error| unwritable(&self.path, error))?;
+            self.old_version_at = None;
+        }
+        let before = self.length;
+        self.append(event).map(|()| before)
+    }
+
+    /// Gives the events that are left.
+    pub fn cut_to(&mut self, length: u64) -> Result<Vec<Event>> {
+        self.length = length;
+        self.append_bytes(b"")?;
+        Ok(self.read()?.1)
     }
 
     fn append(&mut self, value: &impl Serialize) -> Result<()> {
@@ -151,7 +213,7 @@ fn parse(path: &Path, text: &str) -> Result<Vec<Event>> {
     let Some((_, first)) = lines.next() else { return Ok(Vec::new()) };
     let header = serde_json::from_str::<Header>(first).ok().filter(|h| h.format == FORMAT);
     match header.map(|header| header.version) {
-        Some(VERSION) => {}
+        Some(1..=VERSION) => {}
         Some(other) => {
             let problem = format!("is in format {other}, not {VERSION}; upgrade the toolkit");
             return Err(Error::in_file(path, problem));

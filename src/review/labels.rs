@@ -3,7 +3,7 @@
 use garimpo_report::audit::Audit;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::journal::{Action, Answer, Event, Record, Source};
+use super::journal::{Action, Answer, Event, Record, Source, Teaching};
 use super::sample::Sample;
 
 #[derive(Debug, Clone, Copy, serde::Serialize)]
@@ -24,6 +24,8 @@ pub struct Labels {
     /// Only these answers count in an audit.
     audited: FxHashMap<String, Answer>,
     sample: Option<Sample>,
+    /// Those not forgotten, the oldest first. Each has a value.
+    pub taught: Vec<Teaching>,
 }
 
 impl Labels {
@@ -37,6 +39,19 @@ impl Labels {
                     self.actions.pop();
                     settled = 0;
                 }
+                Event::Retract { action } if action < self.actions.len() => {
+                    self.actions.remove(action);
+                    settled = 0;
+                }
+                Event::Retract { .. } => {}
+                Event::Teach(new) => {
+                    let is_replaced = |old: &Teaching| {
+                        (&old.site, &old.column) == (&new.site, &new.column)
+                            && (new.value.is_none() || old.page.page == new.page.page)
+                    };
+                    self.taught.retain(|old| !is_replaced(old));
+                    self.taught.extend(new.value.is_some().then_some(*new));
+                }
             }
         }
         if settled == 0 {
@@ -46,7 +61,7 @@ impl Labels {
     }
 
     fn settle(&mut self, action: usize) {
-        let Action { source, answer, ref pages } = self.actions[action];
+        let Action { source, answer, ref pages, .. } = self.actions[action];
         for (place, Record { page, .. }) in pages.iter().enumerate() {
             if source == Source::Audit {
                 self.audited.insert(page.clone(), answer);

@@ -5,6 +5,7 @@
 
 mod actions;
 mod coach;
+mod copies;
 mod folder;
 mod journal;
 mod labels;
@@ -13,6 +14,7 @@ mod plain;
 mod sample;
 mod server;
 mod state;
+mod teaching;
 mod templates;
 mod view;
 

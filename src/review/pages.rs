@@ -1,12 +1,15 @@
 //! The pages under review, of a crawl or a corpus. Opening them parses none.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use garimpo_base::{Error, Result, counted};
+use garimpo_crawl::history::{Unread, unread};
 use garimpo_crawl::{Crawl, Step, Store, url_pattern};
 use garimpo_learn::corpus::{Corpus, Entry, OpenOptions};
-use garimpo_page::{Page, site_of};
+use garimpo_page::Page;
 use garimpo_report::audit;
+use quick_xml::escape::escape;
 use rustc_hash::FxHashMap;
 use url::Url;
 
@@ -22,6 +25,8 @@ pub enum Origin {
     Crawl {
         crawl: Crawl,
         steps: Vec<Step>,
+        /// By key, for each entity of an earlier visit whose page is no longer stored.
+        stand_ins: FxHashMap<String, String>,
     },
     /// An entry's label is the corpus's own, if it has one.
     Corpus(Vec<Entry>),
@@ -32,8 +37,10 @@ pub struct Item {
     pub key: String,
     pub url: Option<Url>,
     pub site: String,
-    /// Known without parsing in a crawl only.
-    pub title: String,
+    /// A corpus's page has it once it has been read.
+    pub title: OnceLock<String>,
+    /// The latest visit did not read it, so it is no part of an audit.
+    pub is_earlier: bool,
     /// Whether the detector called it an entity, or the corpus does.
     pub verdict: Option<bool>,
     /// The crawl's.
@@ -68,18 +75,38 @@ impl Pages {
     }
 
     pub fn verdicts(&self) -> impl Iterator<Item = (&str, bool)> {
-        self.items.iter().filter_map(|item| Some((item.key.as_str(), item.verdict?)))
+        let latest = self.items.iter().filter(|item| !item.is_earlier);
+        latest.filter_map(|item| Some((item.key.as_str(), item.verdict?)))
     }
 
     pub fn read(&self, index: usize) -> Result<Page> {
-        match &self.origin {
-            Origin::Crawl { crawl, steps } => crawl.store.page(&steps[index])?.ok_or_else(|| {
-                Error::input(format!("{}: cannot be read as a page", self.items[index].key))
-            }),
-            Origin::Corpus(entries) => {
-                entries[index].read().map(|(_, page)| page).map_err(|e| Error::input(e.to_string()))
+        let item = &self.items[index];
+        let page = match &self.origin {
+            Origin::Crawl { stand_ins, .. } if stand_ins.contains_key(&item.key) => {
+                Page::parse(stand_ins[&item.key].as_bytes(), item.url.as_ref()).ok()
             }
-        }
+            Origin::Crawl { crawl, steps, .. } => crawl.store.page(&steps[index])?,
+            Origin::Corpus(entries) => {
+                Some(entries[index].read().map_err(|why| Error::input(why.to_string()))?.1)
+            }
+        };
+        let page =
+            page.ok_or_else(|| Error::input(format!("{}: cannot be read as a page", item.key)))?;
+        item.title.get_or_init(|| page.title.clone());
+        Ok(page)
+    }
+
+    /// None if the page is not stored, or cannot be read.
+    pub fn bytes(&self, index: usize) -> Result<Option<Vec<u8>>> {
+        Ok(match &self.origin {
+            Origin::Crawl { stand_ins, .. } if stand_ins.contains_key(&self.items[index].key) => {
+                None
+            }
+            Origin::Crawl { crawl, steps, .. } => {
+                crawl.store.as_read(&steps[index])?.map(|read| read.body)
+            }
+            Origin::Corpus(entries) => entries[index].read().ok().map(|(bytes, _)| bytes),
+        })
     }
 
     /// An order that needs no model: a page of each URL pattern of each site, then a second of each.
@@ -111,24 +138,47 @@ pub fn folder_of(source: &Path) -> PathBuf {
 
 fn of_crawl(folder: &Path) -> Result<(Origin, Vec<Item>)> {
     let crawl = Crawl::open(folder)?;
-    let steps = audit::pages_of(&crawl)?;
-    // A topic crawl has no detector.
+    let read =
+        audit::pages_of(&crawl)?.into_iter().map(|(site, step)| (site.to_owned(), step, false));
+    let (mut all, mut stand_ins) = (Vec::from_iter(read), FxHashMap::default());
+    for earlier in unread(&crawl)? {
+        stand_ins.extend(
+            (!earlier.has_page).then(|| (earlier.step.request.url.to_string(), stand_in(&earlier))),
+        );
+        all.push((earlier.site, earlier.step, true));
+    }
+    all.sort_by(|a, b| a.1.request.url.cmp(&b.1.request.url));
+    all.dedup_by(|a, b| a.1.request.url == b.1.request.url);
+    // A topic crawl has no detector, and its one site is the web.
     let has_verdicts = !crawl.is_topic()?;
-    let item = |step: &Step| Item {
-        key: step.request.url.to_string(),
-        url: Some(step.request.url.clone()),
-        site: site_of(&step.request.url),
-        title: step.title.clone().unwrap_or_default(),
-        verdict: has_verdicts.then_some(step.detected.is_some()),
-        score: step
-            .detected
-            .as_ref()
-            .map(|v| v.probability)
-            .or(step.probability)
-            .filter(|_| has_verdicts),
+    let item = |(site, step, is_earlier): (String, Step, bool)| {
+        let url = &step.request.url;
+        let score = step.detected.as_ref().map(|verdict| verdict.probability).or(step.probability);
+        let item = Item {
+            key: url.to_string(),
+            url: Some(url.clone()),
+            site: if has_verdicts { site } else { garimpo_page::site_of(url) },
+            title: step.title.clone().unwrap_or_default().into(),
+            is_earlier,
+            verdict: has_verdicts.then_some(step.detected.is_some()),
+            score: score.filter(|_| has_verdicts),
+        };
+        (item, step)
     };
-    let items = steps.iter().map(item).collect();
-    Ok((Origin::Crawl { crawl, steps }, items))
+    let (items, steps) = all.into_iter().map(item).unzip();
+    Ok((Origin::Crawl { crawl, steps, stand_ins }, items))
+}
+
+/// The entity's row, as a page.
+fn stand_in(Unread { fields, .. }: &Unread) -> String {
+    let rows = fields.values().into_iter().filter(|(_, value)| !value.is_null());
+    let rows = rows.map(|(name, value)| format!("<tr><th>{name}<td>{}", escape(value.to_string())));
+    format!(
+        "<meta charset=utf-8><title>{0}</title><h1>{0}</h1><p>The latest visit did not read this page, \
+         and it is no longer stored. This is its row in the table.<table>{1}</table>",
+        escape(fields.title.as_deref().unwrap_or_default()),
+        String::from_iter(rows)
+    )
 }
 
 fn of_corpus(
@@ -164,7 +214,18 @@ fn of_corpus(
     }
     let item = |(key, entry): (String, Entry)| {
         let (url, site, verdict) = (entry.url.clone(), entry.site.clone(), entry.label);
-        (Item { key, url, site, title: String::new(), verdict, score: None }, entry)
+        (
+            Item {
+                key,
+                url,
+                site,
+                title: OnceLock::new(),
+                is_earlier: false,
+                verdict,
+                score: None,
+            },
+            entry,
+        )
     };
     let (items, entries) = keyed.into_iter().map(item).unzip();
     Ok((Origin::Corpus(entries), items))

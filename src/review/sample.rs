@@ -3,12 +3,13 @@
 use garimpo_base::seed;
 use garimpo_report::audit::{self, Audit, Tally};
 use rand::RngCore;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::pages::Pages;
 
 /// The samples are shuffled together this many pages of each at a time: a page's turn does not give
-/// its verdict away, and a larger sample starts with the pages of the smaller.
+/// its verdict away.
 const BLOCK: usize = 10;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -24,7 +25,8 @@ pub struct Sample {
 }
 
 impl Sample {
-    pub fn draw(pages: &Pages, seed: u64, size: usize) -> Self {
+    /// It starts with the pages of the `smaller` one, in their order, so that their answers still count.
+    pub fn draw(pages: &Pages, seed: u64, size: usize, smaller: Option<&Self>) -> Self {
         let mut population = [0; 2];
         let mut drawn = Vec::new();
         for side in [false, true] {
@@ -40,13 +42,16 @@ impl Sample {
             drawn.extend(ranked.map(|(rank, (_, turn, page))| (rank / BLOCK, turn, page, side)));
         }
         drawn.sort_unstable();
+        let earlier = smaller.map_or(&[][..], |smaller| &smaller.pages);
+        let known = FxHashSet::from_iter(earlier.iter().map(|(page, _)| page.as_str()));
+        drawn.retain(|(.., page, _)| !known.contains(page));
         let drawn = drawn.into_iter().map(|(.., page, side)| (page.to_owned(), side));
         Self {
             seed,
             size,
             drawn_from: pages.fingerprint.clone(),
             population,
-            pages: drawn.collect(),
+            pages: earlier.iter().cloned().chain(drawn).collect(),
         }
     }
 

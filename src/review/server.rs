@@ -43,11 +43,12 @@ const HEADERS: [(&str, &str); 7] = [
     ("cache-control", "no-store"),
 ];
 
-const ASSETS: [(&str, &str, &str); 5] = [
+const ASSETS: [(&str, &str, &str); 6] = [
     ("/", "text/html; charset=utf-8", include_str!("assets/index.html")),
     ("/app.css", "text/css; charset=utf-8", include_str!("assets/app.css")),
     ("/app.js", "text/javascript; charset=utf-8", include_str!("assets/app.js")),
     ("/draw.js", "text/javascript; charset=utf-8", include_str!("assets/draw.js")),
+    ("/teach.js", "text/javascript; charset=utf-8", include_str!("assets/teach.js")),
     ("/dialogs.js", "text/javascript; charset=utf-8", include_str!("assets/dialogs.js")),
 ];
 
@@ -99,7 +100,11 @@ fn router(review: Arc<Review>) -> Router {
         answer(own, |review| review.view(review.label(labelling)?).map(Json))
     };
     let undo = |own: Own, Json(place)| answer(own, |r| r.view(r.undo(place)?).map(Json));
-    let draw = |own: Own, _: Json<Place>| answer(own, |r| r.view(r.draw()?).map(Json));
+    let draw = |own: Own, Json(place)| answer(own, |r| r.view(r.draw(place)?).map(Json));
+    let teach = |own: Own, Json(pointing)| answer(own, |r| r.view(r.teach(pointing)?).map(Json));
+    let fields = |own: Own, Query(place): Query<Place>| {
+        answer(own, move |review| review.fields(place.page.as_deref()).map(Json))
+    };
     let saved = |own: Own, Query(place): Query<Place>| {
         answer(own, move |review| {
             let html = match review.pages.read(review.index_of(place.page.as_deref())?) {
@@ -121,6 +126,8 @@ fn router(review: Arc<Review>) -> Router {
         .route("/api/label", post(label))
         .route("/api/undo", post(undo))
         .route("/api/draw", post(draw))
+        .route("/api/fields", get(fields))
+        .route("/api/teach", post(teach))
         .layer(middleware::from_fn(guard))
         .with_state(review)
 }

@@ -85,8 +85,10 @@ impl Review {
         }
         let folder = Folder::open(&settings.folder(), &pages, &mut warnings)?;
         // A kill may have come between the last label and the report.
-        let may_lag =
-            had_labels || !folder.labels.actions().is_empty() || folder.labels.sample().is_some();
+        let may_lag = had_labels
+            || !folder.labels.actions().is_empty()
+            || !folder.labels.taught.is_empty()
+            || folder.labels.sample().is_some();
         let review = Self {
             spread: pages.spread(settings.seed),
             settings,

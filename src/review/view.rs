@@ -6,9 +6,11 @@ use garimpo_base::{Result, lock};
 use garimpo_learn::features::observe_page;
 use garimpo_learn::model::Classifier;
 use garimpo_page::Page;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::actions::undoable;
 use super::journal::{Action, Source};
 use super::labels::Labels;
 use super::pages::{Item, Origin};
@@ -29,6 +31,8 @@ pub struct Place {
     pub page: Option<String>,
     /// A list goes on after this page.
     pub after: Option<String>,
+    /// Drawn by the browser's tab, which undoes only its own answers.
+    pub tab: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -59,6 +63,7 @@ pub enum Filter {
 
 impl Review {
     pub(super) fn view(&self, place: Place) -> Result<Value> {
+        self.read_titles(&place);
         let folder = lock(&self.folder);
         let labels = &folder.labels;
         let is_blind = place.mode == Mode::Audit;
@@ -71,9 +76,10 @@ impl Review {
                 self.matches(&place, labels).find(|&index| Some(index) > after)
             }
         };
-        let recent = labels.actions().iter().rev();
+        let recent = Vec::from_iter(undoable(&folder, &place).map(|at| &labels.actions()[at]));
+        let (can_undo, recent) = (!recent.is_empty(), recent.into_iter());
         let recent = recent.filter(|action| !is_blind || action.source == Source::Audit);
-        let describe = |Action { source, answer, pages }: &Action| {
+        let describe = |Action { source, answer, pages, .. }: &Action| {
             let page = pages.first().map(|record| &record.page);
             json!({ "source": source, "answer": answer, "page": page, "pages": pages.len() })
         };
@@ -91,7 +97,7 @@ impl Review {
             "sample_size": self.settings.sample_size,
             "seed": self.settings.seed,
             "counts": labels.counts(),
-            "can_undo": !labels.actions().is_empty(),
+            "can_undo": can_undo,
             "recent": Vec::from_iter(recent.take(RECENT).map(describe)),
             "audit": audit,
             "status": self.status(),
@@ -158,7 +164,7 @@ impl Review {
             "key": item.key,
             "url": item.url,
             "site": item.site,
-            "title": item.title,
+            "title": item.title.get().map_or("", String::as_str),
             "verdict": self.verdict_on(item),
             "score": item.score.filter(|_| !self.settings.ignore_scores),
             "label": labels.of(&item.key),
@@ -167,10 +173,21 @@ impl Review {
     }
 
     pub(super) fn list(&self, place: &Place) -> Value {
+        self.read_titles(place);
         let folder = lock(&self.folder);
         let found: Vec<_> = self.matches(place, &folder.labels).collect();
         let rows = found.iter().take(ROWS).map(|&index| self.row(index, &folder.labels));
         json!({ "found": found.len(), "rows": Vec::from_iter(rows) })
+    }
+
+    /// A search must not miss a page that the background has yet to read.
+    fn read_titles(&self, place: &Place) {
+        let items = self.pages.items.par_iter().enumerate();
+        if !place.search.trim().is_empty() {
+            items
+                .filter(|(_, item)| item.title.get().is_none())
+                .for_each(|(at, _)| _ = self.pages.read(at));
+        }
     }
 
     fn matches(&self, place: &Place, labels: &Labels) -> impl Iterator<Item = usize> {
@@ -197,6 +214,8 @@ impl Review {
 fn has_words(item: &Item, words: &[String]) -> bool {
     let url = item.url.as_ref().map_or("", |url| url.as_str());
     let url = percent_encoding::percent_decode_str(url).decode_utf8_lossy();
-    let text = [&*item.key, &url, &item.site, &item.title].join(" ").to_lowercase();
+    let text = [&*item.key, &url, &item.site, item.title.get().map_or("", String::as_str)]
+        .join(" ")
+        .to_lowercase();
     words.iter().all(|word| text.contains(word))
 }

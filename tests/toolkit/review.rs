@@ -2,9 +2,9 @@
 
 mod audit;
 mod browser;
-mod chromium;
 mod guards;
 mod labels;
+mod later_visits;
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -84,7 +84,7 @@ impl Drop for Reviewing {
 }
 
 #[track_caller]
-fn until<T>(what: &str, mut found: impl FnMut() -> Option<T>) -> T {
+pub fn until<T>(what: &str, mut found: impl FnMut() -> Option<T>) -> T {
     let start = Instant::now();
     loop {
         if let Some(found) = found() {

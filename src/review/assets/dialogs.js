@@ -76,7 +76,8 @@ export class FindDialog {
     Object.assign(this, { ask, go });
     this.element.addEventListener("input", () => (this.searching = this.#search()));
     this.element.addEventListener("keydown", async (event) => {
-      if (event.key === "Escape") return this.element.close();
+      // A search field would take it to empty itself.
+      if (event.key === "Escape") return event.preventDefault(), this.element.close();
       if (event.target !== byId("search")) return;
       const current = () => byId("rows").querySelector("[aria-current=true]");
       const row = current();
@@ -93,7 +94,9 @@ export class FindDialog {
     });
   }
 
-  open() {
+  /** It has the search of `place`, as after a reload. */
+  open({ mode, search, filter }) {
+    if (mode === "list") [byId("search").value, byId("filter").value] = [search, filter];
     this.element.showModal();
     byId("search").select();
     this.searching = this.#search();

@@ -47,6 +47,11 @@ export function savedFrame(key) {
     inside?.addEventListener("keydown", (event) => {
       if (!document.dispatchEvent(new KeyboardEvent("keydown", event))) event.preventDefault();
     });
+    inside?.addEventListener("click", ({ clientX, clientY, target }) => {
+      const node = inside.caretPositionFromPoint?.(clientX, clientY)?.offsetNode ?? inside.caretRangeFromPoint(clientX, clientY)?.startContainer;
+      const text = String(inside.getSelection()).trim() || (target.contains(node) && node.nodeValue?.trim());
+      if (text && frame.parentElement.id === "frame") document.dispatchEvent(new CustomEvent("pointed", { detail: text }));
+    });
     const top = inside?.querySelector(".heading")?.getBoundingClientRect().top;
     if (top > frame.clientHeight / 3) frame.contentWindow.scrollTo(0, top - frame.clientHeight / 8);
   });
@@ -196,7 +201,7 @@ export function drawStatus({ status, pages, folder }) {
     status.problem && make("p.warning", status.problem),
     status.unreadable > 0 && unreadable,
     make("p", reading || (status.is_learning ? "Learning…" : "Up to date")),
-    make("p", "Saved at once in ", make("code", folder)),
+    make("p.saved", "Answers are saved in ", make("code", folder)),
   );
 }
 
@@ -221,7 +226,7 @@ export function draw(view) {
   document.body.dataset.page = page?.key ?? "";
   fill(byId("facts"), page && (isAudit ? auditProgress(view) : opinions(view)));
   fill(byId("recent"), recent.length > 0 && [make("h3", "Latest answers"), ...recent.map(recentAction)]);
-  const isEnabled = { u: view.can_undo, t: page && !isAudit };
+  const isEnabled = { u: view.can_undo, t: page && !isAudit, v: page && !isAudit };
   for (const button of byId("answers").children) {
     button.disabled = !(button.dataset.key in isEnabled ? isEnabled[button.dataset.key] : page);
   }

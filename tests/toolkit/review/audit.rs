@@ -77,3 +77,19 @@ fn an_audit_says_when_the_crawl_has_changed() {
     review.settle();
     assert!(!is_outdated());
 }
+
+#[test]
+fn a_half_done_audit_says_so_and_keeps_its_answers_when_more_are_drawn() {
+    let (folder, _site) = crawled();
+    let review = Reviewing::start(&folder, "out --sample 3");
+    let mut view = review.post("draw", json!({}));
+    for _ in 0..4 {
+        let page = view["page"]["key"].as_str().unwrap();
+        view =
+            review.post("label", json!({ "mode": "audit", "page": page, "answer": by_kind(page) }));
+    }
+    assert_eq!(review.post("draw", json!({}))["audit"]["left"], 12 - 4);
+    review.settle();
+    assert_eq!(folder.json("out/summary.json")["audit"]["finished"], false);
+    assert!(folder.read("out/report.html").contains("unfinished: 4 of its 12"));
+}

@@ -2,8 +2,8 @@
 
 use std::net::TcpListener;
 
-use super::chromium::Chromium;
 use super::*;
+use crate::chromium::Chromium;
 
 const SAVED: &str = "document.querySelector('#frame iframe').contentDocument";
 
@@ -12,6 +12,17 @@ impl Chromium {
     fn shown(&mut self) -> String {
         self.wait_for("document.body.ariaBusy == 'false'");
         self.value("document.body.dataset.page").as_str().unwrap().to_owned()
+    }
+
+    fn visit(&mut self, review: &Reviewing) {
+        self.call("Page.navigate", json!({ "url": format!("http://{}/", review.host) }));
+        self.shown();
+    }
+
+    fn reload(&mut self) {
+        self.value("window.isOld = true; location.reload()");
+        self.wait_for("!window.isOld");
+        self.shown();
     }
 
     fn type_key(&mut self, key: &str) -> String {
@@ -34,7 +45,7 @@ fn labels_typed_in_chromium_outlive_a_kill_and_train_a_model() {
     let Some(mut browser) = Chromium::start() else { return };
     let (folder, site) = crawled();
     let review = Reviewing::start(&folder, "out");
-    browser.open(&format!("http://{}/", review.host));
+    browser.visit(&review);
     let (mut page, mut expected) = (browser.shown(), BTreeMap::new());
     for _ in 0..6 {
         let (right, wrong, label) =
@@ -132,7 +143,7 @@ fn a_saved_page_reaches_no_other_server_and_another_page_cannot_reach_ours() {
     assert_eq!(browser.value(&attempts), json!(["rejected", "rejected", "rejected"]));
     assert_eq!(review.get("view", &[])["can_undo"], false);
 
-    browser.open(&format!("{own}/"));
+    browser.visit(&review);
     browser.wait_for(&format!("{SAVED}.body.innerText.includes('Olá, flat')"));
     for selector in ["a", ".button"] {
         browser.click(&middle(
@@ -149,4 +160,103 @@ fn a_saved_page_reaches_no_other_server_and_another_page_cannot_reach_ours() {
     let unguarded = Mock::start(move |_| Reply::html(markup.clone()));
     browser.value(&format!("location = '{}/'", unguarded.url));
     until("the same markup, served as it is, to connect", || listener.accept().ok());
+}
+
+fn middle_of(selector: &str) -> String {
+    format!(
+        "(box => [box.x + box.width / 2, box.y + box.height / 2])(document.querySelector('{selector}').getBoundingClientRect())"
+    )
+}
+
+fn reviewing() -> Option<(Chromium, Reviewing, Folder, Mock)> {
+    let (mut browser, (folder, site)) = (Chromium::start()?, crawled());
+    let review = Reviewing::start(&folder, "out");
+    browser.visit(&review);
+    Some((browser, review, folder, site))
+}
+
+#[test]
+fn a_double_click_or_a_held_key_labels_one_page() {
+    let Some((mut browser, _review, folder, _site)) = reviewing() else { return };
+    for count in [1, 2] {
+        browser.click_as(count, &middle_of("#answers .other"));
+        browser.shown();
+    }
+    browser.value("document.querySelector('#answers .entity').focus()");
+    for is_repeat in [false, true, true] {
+        let key =
+            json!({ "type": "keyDown", "key": "Enter", "text": "\r", "autoRepeat": is_repeat });
+        browser.call("Input.dispatchKeyEvent", key);
+        browser.shown();
+    }
+    assert_eq!(labels(&folder).len(), 2);
+}
+
+#[test]
+fn an_answer_that_is_not_saved_is_said_to_be_so_and_kept() {
+    let Some((mut browser, review, folder, _site)) = reviewing() else { return };
+    let page = browser.shown();
+    std::fs::create_dir_all(folder.path("out/review/manifest.csv/in-the-way")).unwrap();
+    assert_eq!(browser.type_key("o"), page);
+    browser.reload();
+    browser.wait_for("document.body.innerText.includes('Not saved') && !document.body.innerText.includes('are saved')");
+    assert_eq!(review.get("view", &[])["counts"]["others"], 0);
+    std::fs::remove_dir_all(folder.path("out/review/manifest.csv")).unwrap();
+    assert_ne!(browser.type_key("Enter"), page);
+    assert_eq!(labels(&folder), [(page, "0 seen".to_owned())].into());
+}
+
+#[test]
+fn a_tab_keeps_its_place_and_undoes_only_its_own_answers() {
+    let Some((mut browser, review, folder, site)) = reviewing() else { return };
+    let story = |n| format!("{}/news/{n}", site.url);
+    assert_eq!(browser.find("/news/"), story(0));
+    assert_eq!(browser.type_key("o"), story(1));
+    browser.press("/");
+    ["Escape"; 2].iter().for_each(|key| drop(browser.type_key(key)));
+    browser.reload();
+    assert_eq!(browser.shown(), story(1));
+    assert_eq!(browser.type_key("ArrowRight"), story(2));
+
+    let mut other = Chromium::start().unwrap();
+    other.visit(&review);
+    let theirs = other.find("/flat/3");
+    other.type_key("e");
+    assert_eq!(browser.type_key("u"), story(0));
+    browser.type_key("u");
+    assert_eq!(Vec::from_iter(labels(&folder).into_keys()), [theirs]);
+}
+
+#[test]
+fn a_click_on_a_value_teaches_a_column_that_outlives_a_refresh() {
+    let Some((mut browser, review, folder, site)) = reviewing() else { return };
+    browser.find("/flat/3");
+    browser.press("v");
+    browser.wait_for(&format!("document.getElementById('fields').innerText.includes('330000') && {SAVED}.querySelector('li')"));
+    browser.click(&format!(
+        "((box, frame) => [frame.x + box.x + 8, frame.y + box.y + box.height / 2])\
+         ({SAVED}.querySelectorAll('li')[2].getBoundingClientRect(), document.getElementById('frame').getBoundingClientRect())"
+    ));
+    assert_eq!(browser.value("document.getElementById('teach-value').value"), "73 m²");
+    "Size".chars().for_each(|letter| browser.press(&letter.to_string()));
+    browser.press("Enter");
+    browser.wait_for("document.getElementById('fields').innerText.includes('Forget')");
+    let untaught = json!({ "page": browser.shown(), "column": "Size", "value": "ninety" });
+    assert!(
+        review
+            .try_api("POST /api/teach", &untaught.to_string())
+            .unwrap_err()
+            .contains("not on the page")
+    );
+    review.settle();
+    drop(review);
+    let taught = || folder.read("out/entities.jsonl").matches(r#""custom":{"Size":"7"#).count();
+    assert_eq!(taught(), FLATS);
+    crawl(&folder, &site, "--refresh");
+    assert_eq!((taught(), &*folder.read("out/changes.jsonl")), (FLATS, ""));
+    let page =
+        std::fs::read_dir(folder.path("out/review/pages")).unwrap().next().unwrap().unwrap().path();
+    let again =
+        folder.run(&format!("fields {} --examples out/review/examples.csv", page.display()));
+    assert!(again.stdout.contains(r#""Size":"73 m²""#));
 }

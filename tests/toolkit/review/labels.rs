@@ -125,7 +125,7 @@ fn a_journal_of_version_1_opens_and_bad_ones_are_refused() {
     let (folder, _site) = crawled();
     let journal = include_str!("../../fixtures/review-v1/journal.jsonl");
     for (text, words) in [
-        (journal.replace("\"version\":1", "\"version\":2"), ["format 2", "upgrade"]),
+        (journal.replace("\"version\":1", "\"version\":3"), ["format 3", "upgrade"]),
         (journal.replacen("\"answer\"", "answer", 1), ["journal.jsonl, line 2", "mend"]),
         ("my notes\n".to_owned(), ["journal.jsonl", "not a review's"]),
     ] {
@@ -140,6 +140,51 @@ fn a_journal_of_version_1_opens_and_bad_ones_are_refused() {
     assert_eq!(Vec::from_iter(labels(&folder).into_values()), expected);
     let audit = folder.json("out/summary.json")["audit"].take();
     assert_eq!((&audit["precision"], &audit["outdated"]), (&json!(1.0), &json!(true)));
+    review.post("undo", json!({}));
+    assert!(
+        folder
+            .read("out/review/journal.jsonl")
+            .starts_with(r#"{"format":"garimpo-review","version":2}"#)
+    );
     folder.refuses("review nowhere", &["nowhere"]);
     folder.refuses("review out --out elsewhere", &["--out"]);
+}
+
+#[test]
+fn a_journal_of_version_2_opens() {
+    let folder = Folder::new();
+    ["a", "b"].iter().for_each(|name| folder.write(&format!("saved/{name}.html"), "<p>Words"));
+    folder.write(
+        "saved/review/journal.jsonl",
+        include_str!("../../fixtures/review-v2/journal.jsonl"),
+    );
+    let counts = Reviewing::start(&folder, "saved").get("view", &[])["counts"].take();
+    assert_eq!((&counts["entities"], &counts["others"]), (&json!(0), &json!(1)));
+}
+
+#[test]
+fn labels_stay_with_their_pages_when_another_corpus_shares_the_folder() {
+    let folder = Folder::new();
+    folder.write("first/1.html", "<title>A loft by the river</title><p>First");
+    folder.write("second/1.html", "<p>Second");
+    // The corpus's own folder takes no labels, as if it were read-only.
+    folder.write("first/review", "");
+    folder.refuses("review first", &["cannot be written", "--out"]);
+    let review = Reviewing::start(&folder, "first --out labels");
+    assert_eq!(review.get("list", &[("search", "LOFT river")])["found"], 1);
+    review.label("1.html", "entity");
+    drop(review);
+
+    let review = Reviewing::start(&folder, "second --out labels");
+    assert!(review.get("view", &[])["page"]["label"].is_null());
+    review.label("1.html", "other");
+    drop(review);
+    let rows = manifest(&folder, "labels/manifest.csv", "path").into_iter();
+    let mut rows = Vec::from_iter(rows.map(|(path, label)| {
+        format!("{label} {}", folder.read(&format!("labels/{path}")).split("<p>").last().unwrap())
+    }));
+    rows.sort();
+    assert_eq!(rows, ["0 seen Second", "1 seen First"]);
+    let again = Reviewing::start(&folder, "first --out labels").get("view", &[("page", "1.html")]);
+    assert_eq!(again["page"]["label"]["is_entity"], true);
 }

@@ -1,3 +1,6 @@
+mod faults;
+mod teaching;
+
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -58,7 +61,11 @@ fn an_advert_that_declares_nothing_gives_every_field() {
         "path": "0.html", "url": "http://acme.test/imovel/1", "title": "Casa para alugar no Poço",
         "price": 1400.0, "currency": "BRL", "deal": "rent", "area": 70.5, "area_unit": "m2",
         "bedrooms": 3, "address": "Rua das Flores, 12 - Recife", "reference": "AP0061",
-        "image": "http://acme.test/fotos/1.jpg", "sku": null, "availability": null, "sources": null,
+        "image": "http://acme.test/fotos/1.jpg", "sku": null, "availability": null, "brand": null,
+        "description": null, "images": ["http://acme.test/fotos/1.jpg", "http://acme.test/fotos/2.jpg"],
+        "list_price": null, "gtin": null, "rent_period": null, "bathrooms": 2.0, "parking": null,
+        "land_area": 360.0, "property_type": "house", "latitude": null, "longitude": null,
+        "custom": {}, "sources": null,
     });
     assert_eq!(fields, expected);
 }

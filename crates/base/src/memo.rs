@@ -7,8 +7,10 @@ use std::collections::HashMap;
 const MAX_BYTES: usize = 1 << 20;
 const BYTES_PER_ENTRY: usize = 64;
 
+type Values<V> = HashMap<Box<str>, V, rustc_hash::FxBuildHasher>;
+
 /// For use in `thread_local!`. What it remembers must depend on the key alone.
-pub struct Memo<V>(RefCell<(HashMap<Box<str>, V, rustc_hash::FxBuildHasher>, usize)>);
+pub struct Memo<V>(RefCell<(Values<V>, usize)>);
 
 impl<V> Default for Memo<V> {
     fn default() -> Self {

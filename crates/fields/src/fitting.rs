@@ -15,9 +15,9 @@ const STEPS: usize = 300;
 /// The priors' precision, against a weight of 1 for each site.
 const PULL: f64 = 0.7;
 /// The columns that the labelled sets have enough of.
-pub const FITTED: [Column; 10] = {
+pub const FITTED: [Column; 9] = {
     use Column::*;
-    [Title, Price, Deal, Area, Bedrooms, Address, Reference, Sku, Brand, Availability]
+    [Price, Deal, Area, Bedrooms, Address, Reference, Sku, Brand, Availability]
 };
 
 pub struct Labelled {

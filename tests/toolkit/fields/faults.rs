@@ -14,6 +14,7 @@ fn split_short_and_foreign_sums_are_read_whole() {
         &[
             ("<p>1.837,<sup>32</sup> €", "1837.32 EUR"),
             ("<p>$.75", "0.75 USD"),
+            ("<div>$229<div>99</div></div>", "229.99 USD"),
             ("<p>KWD 12.750", "12.75 KWD"),
             ("<p>$20.00 – $35.00", "20 USD"),
             ("<p>250.000 VNĐ", "250000 VND"),
@@ -43,6 +44,9 @@ fn the_price_is_what_an_ordinary_buyer_pays_for_the_whole_thing() {
             (&kettle(json!([sold_out, { "price": 30, "availability": "InStock" }])), "30 -"),
             (&(kettle(json!({ "price": 40 })) + "<p><del>$40</del> $30"), "30 40"),
             ("<p>£25.00 excl. VAT<p>£30.00 incl. VAT", "30 -"),
+            ("<p>MSRP: $30<p>Market price: $28", "30 -"),
+            ("<p>RRP £40<p>£30", "30 40"),
+            ("<div><b>$30</b> <a href=/loan>Work out the loan</a></div>", "30 -"),
         ],
     );
 }

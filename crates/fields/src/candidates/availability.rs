@@ -25,6 +25,11 @@ pub static BUY: Words = Words::new(
 static REPORT: Words = Words::new(
     "report, problem*, reason, denunci*, reportar, motivo*, irregular*, signaler, segnala, melden",
 );
+/// "This item is sold and shipped by…" names the seller.
+static SHIPPED: Words = Words::new(
+    "shipped, delivered, dispatched, fulfilled, entregue, entregado, enviado, expedie, livre par, \
+     spedito, versandt, verzonden",
+);
 static STATE_LABEL: Words = Words::new(
     "status, property status, listing status, situacao, estado, availability, disponibilidade, \
      disponibilidad, stock, estoque, statut, stato",
@@ -211,7 +216,7 @@ fn notice(text: &str) -> Option<Availability> {
     // "The property has been sold? Tell us."
     let sentence = text.split_inclusive(['.', '!', '?']).next()?;
     let state = if found.get(1).is_some() { Availability::Sold } else { Availability::Withdrawn };
-    (!sentence.ends_with('?')).then_some(state)
+    (!sentence.ends_with('?') && !SHIPPED.are_in(sentence)).then_some(state)
 }
 
 /// The state that folded text is no more than.

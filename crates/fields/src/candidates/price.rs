@@ -9,9 +9,9 @@ use super::availability::BUY;
 use super::deal::transaction_in;
 use super::offers;
 use super::price_words::{
-    ASKED, FORMER, NOW_NAMES, OLD_NAMES, ON_REQUEST, OTHER_AFTER, OTHER_NAMES, PRICE, PRICE_NAMES,
-    RESTRICTED, WITH_TAX, WITHOUT_TAX, currency, is_instalment_or_extra, last_clause,
-    names_other_sum, period_at, period_in, unit_after,
+    ASKED, FORMER, FROM, NOW_NAMES, OLD_NAMES, ON_REQUEST, OTHER_AFTER, OTHER_NAMES, PRICE,
+    PRICE_NAMES, RECOMMENDED, RESTRICTED, WITH_TAX, WITHOUT_TAX, currency, is_instalment_or_extra,
+    last_clause, names_other_sum, period_at, period_in, unit_after,
 };
 use super::title::own_part;
 use crate::candidate::Candidate;
@@ -29,12 +29,14 @@ pub const OTHER_SUM: &str = "labelled as a fee, a tax, a rate or a saving";
 pub const NET: &str = "without tax";
 pub const FOR_MEMBERS: &str = "for members, or for used goods";
 const GROSS: &str = "with tax";
-const FORMER_LABEL: &str = "labelled as a former or recommended price";
+const FORMER_LABEL: &str = "labelled as a former price";
+const RECOMMENDED_LABEL: &str = "labelled as the maker's price";
 const FORMER_CLASS: &str = "its class names an old price";
 const HIGHER: &str = "the higher of two side by side";
 const RANGE_END: &str = "the upper end of a range";
 /// The signals of a price before a sale.
-pub const FORMER_SIGNS: [&str; 4] = ["struck out", FORMER_LABEL, FORMER_CLASS, HIGHER];
+pub const FORMER_SIGNS: [&str; 5] =
+    ["struck out", FORMER_LABEL, RECOMMENDED_LABEL, FORMER_CLASS, HIGHER];
 
 pub fn all(cells: &Cells, declared: &Declared, is_property: bool) -> Vec<Candidate> {
     let mut all = Vec::new();
@@ -49,7 +51,10 @@ pub fn all(cells: &Cells, declared: &Declared, is_property: bool) -> Vec<Candida
     compare_neighbours(cells, &mut all, is_property);
     let in_title = Vec::from_iter(prices(&cells.title));
     let is_rival = |sum: &&Candidate| {
-        sum.has(ALONE) && !sum.has("beside the main content") && !sum.has("struck out")
+        sum.has(ALONE)
+            && !["beside the main content", "struck out", NET, OTHER_SUM, FOR_MEMBERS]
+                .iter()
+                .any(|sign| sum.has(sign))
     };
     let rivals = Vec::from_iter(all.iter().filter(is_rival).map(|sum| sum.choice.datum.clone()));
     let request = on_request(cells);
@@ -57,6 +62,7 @@ pub fn all(cells: &Cells, declared: &Declared, is_property: bool) -> Vec<Candida
         let (value, at) = (sum.choice.datum.number().unwrap_or(0.0), sum.cell.unwrap_or(0));
         let is_only = sum.has(BARE)
             && cells[at].is_main()
+            
             && rivals.iter().all(|rival| rival.number() == Some(value));
         let is_beyond = |&request: &usize| {
             request > at && at < cells.heading.start || cells[request].distance < cells[at].distance
@@ -93,11 +99,10 @@ fn weigh(cells: &Cells, at: usize, sums: &[Quantity], nth: usize) -> Candidate {
     let in_heading = cells.heading.contains(&at);
 
     // Prose goes on around a sum that is only set in bold.
+    let is_inline =
+        matches!(cells.page.elements[cell.element].tag, Tag::B | Tag::Strong | Tag::Span | Tag::Em)
+            && !(cells.label(at).ends_with(':') && PRICE_NAMES.are_in(&cells.names(cell.element)));
     let flows = |other: usize| {
-        let is_inline = matches!(
-            cells.page.elements[cell.element].tag,
-            Tag::B | Tag::Strong | Tag::Span | Tag::Em
-        );
         cells
             .get(other)
             .filter(|other| is_inline && cells.page.holds(other.element, cell.element))
@@ -124,6 +129,12 @@ fn weigh(cells: &Cells, at: usize, sums: &[Quantity], nth: usize) -> Candidate {
         || bare(tail(label, 1)) == "de"
             && (!is_last
                 || cells[at + 1..].iter().take(2).any(|cell| cell.text.starts_with("por")));
+    let is_recommended = RECOMMENDED.are_in(label);
+    // A label under its sum may run over two lines.
+    let rest_of_label = cells
+        .get(at + 2)
+        .filter(|rest| label == cells[at + 1].text && rest.element == cells[at + 1].element);
+    let levels = levels_apart(cells, cell.element);
     let said = transaction_in(label);
     let is_for_sale = || {
         transaction_in(&cells.heading_text).or_else(|| transaction_in(own_part(cells)))
@@ -136,7 +147,17 @@ fn weigh(cells: &Cells, at: usize, sums: &[Quantity], nth: usize) -> Candidate {
         .in_unit(currency(cells, sign))
         .when(ALONE, is_alone, 2.5)
         .when(BARE, words_before + words_after <= 1, 0.05)
-        .when("labelled as the price", (PRICE.are_in(label) || is_asked) && !is_former, 2.0)
+        .when(
+            "labelled as the price",
+            (PRICE.are_in(label) || is_asked) && !is_former && !is_recommended,
+            2.0,
+        )
+        .when("the least of several offers", FROM.are_all_of(tail(label, 1)) && !is_asked, -1.0)
+        .when(
+            "in one block with the heading",
+            !cell.is_main() && at >= cells.heading.end && cell.distance <= 2 && levels <= 3.0,
+            5.0,
+        )
         .when("its class names a price", is_alone && PRICE_NAMES.are_in(&names), 2.0)
         .when("its class names the current price", is_alone && NOW_NAMES.are_in(&names), 0.7)
         .when("a rent in a sentence", period.is_some() && !is_alone, 1.0)
@@ -154,12 +175,14 @@ fn weigh(cells: &Cells, at: usize, sums: &[Quantity], nth: usize) -> Candidate {
         .when(
             OTHER_SUM,
             names_other_sum(label, sum.value, in_heading) && !is_net && !is_gross
+                || rest_of_label.is_some_and(|rest| names_other_sum(&rest.text, sum.value, false))
                 || OTHER_AFTER.leading(unit).is_some()
                 || is_instalment_or_extra(before) && !is_range_end && !in_heading,
             -9.0,
         )
         .when("its class names another sum", OTHER_NAMES.are_in(&names) && !is_asked, -4.0)
         .when(FORMER_LABEL, is_former, -2.0)
+        .when(RECOMMENDED_LABEL, is_recommended, -0.3)
         .when(FORMER_CLASS, OLD_NAMES.are_in(&names) && !is_asked, -3.0)
         .when(RANGE_END, is_range_end, -7.0)
         .when(NET, is_net, -1.0)
@@ -181,7 +204,7 @@ fn weigh(cells: &Cells, at: usize, sums: &[Quantity], nth: usize) -> Candidate {
             is_initials(sign, &cell.written) || sign == "ZAR" && !is_alone,
             -9.0,
         )
-        .by("levels away from the heading", levels_apart(cells, cell.element), -0.05);
+        .by("levels away from the heading", levels, -0.05);
     (candidate.choice.period, candidate.deal) =
         (period, said.or(period.map(|_| Transaction::Rent)));
     candidate

@@ -29,7 +29,7 @@ static OTHER_SUM: Words = Words::new(
      entrada, sinal, down payment, parcela*, prestac*, mensais, cuota*, installment*, \
      instalment*, payment*, pay in, mortgage, financ*, hipoteca*, hypothe*, kredyt*, rata, raty, \
      loan, income, rendimento, est, estimat*, zestimate, average, avg, median, medio, media, \
-     assess*, avaliacao, last sold, sold for, sold price, shipping, delivery, postage, frete, \
+     assess*, market price, market value, avaliacao, last sold, sold for, sold price, shipping, delivery, postage, frete, \
      envio, entrega, versand*, livraison, orders, order, spend, compras, pedido*, acima de, \
      subtotal, total, pacote, cart, basket, carrinho, carrito, save, saving*, economi*, ahorr*, \
      desconto, discount, cashback, coupon, cupom, credit, gift, reward*, \
@@ -75,9 +75,13 @@ static PERIODS: [(RentPeriod, Words); 4] = [
 ];
 /// Labels of the price that the asking price is set against.
 pub static FORMER: Words = Words::new(
-    "was, old, original, previous*, before, regular, normal, anterior, antes, antigo, list price, retail, msrp, \
-     rrp, srp, uvp, statt, compare at, prix barre, prix conseille, listino, puvodni, bezna, adviesprijs, старая",
+    "was, old, original, previous*, before, regular, normal, anterior, antes, antigo, list price, \
+     statt, compare at, prix barre, puvodni, bezna, старая",
 );
+/// The maker's price, which is the one asked where the page has no other.
+pub static RECOMMENDED: Words =
+    Words::new("retail, msrp, rrp, srp, uvp, prix conseille, listino, adviesprijs");
+pub static FROM: Words = Words::new("from, ab, vanaf");
 pub static WITHOUT_TAX: Words = Words::new(
     "excl, excluding, ex vat, ex. vat, ex tax, ex gst, without vat, before tax, plus vat, + vat, +vat, + iva, +iva, \
      sin iva, sem iva, s/ iva, senza iva, iva esclusa, ht, hors taxe*, netto, zzgl. mwst, zzgl mwst, exkl, ekskl, \

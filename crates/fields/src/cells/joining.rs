@@ -74,7 +74,13 @@ fn glue(page: &Page, last: &Cell, piece: &Cell, next: Option<&Cell>) -> Option<&
     if is_point || text.strip_prefix(['.', ',']).is_some_and(is_cents) {
         return Some("");
     }
-    if is_cents(text) && (is_raised || CENTS.are_in(&class_words(page.class(piece.element)))) {
+    let is_tucked_in = shared == last.element
+        && shared != piece.element
+        && page.elements[shared].text.len() <= before.len() + text.len() + 2
+        && prices(before).any(|sum| sum.whole.len() == before.len() && sum.value.fract() == 0.0);
+    if is_cents(text)
+        && (is_raised || is_tucked_in || CENTS.are_in(&class_words(page.class(piece.element))))
+    {
         return Some(if before.contains('.') { "," } else { "." });
     }
     let closes = || {
@@ -86,7 +92,8 @@ fn glue(page: &Page, last: &Cell, piece: &Cell, next: Option<&Cell>) -> Option<&
                     || bare(text).len() > 3
             })
     };
-    let is_unit = leading_area_unit(text).is_some_and(|(_, end)| end + 1 >= text.len());
+    let is_unit = leading_area_unit(text).is_some_and(|(_, end)| end + 1 >= text.len())
+        && !text.ends_with(':');
     (is_unit || text == "m" || text.starts_with('/') || closes()).then_some(" ")
 }
 

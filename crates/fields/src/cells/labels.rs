@@ -78,6 +78,15 @@ impl Cells<'_> {
         } else if !self.is_label(before) && !self.is_label(after) {
             return None;
         }
+        // A link or a remark in brackets after a value does not name it.
+        let is_aside = self.get(after).is_some_and(|next| {
+            next.place.is_link && !self[at].place.is_link || next.text.starts_with(['(', '（'])
+        });
+        if is_aside && self[at].has_digit {
+            let is_own = self.is_label(before)
+                && self.bond(before, at) >= self.bond(before, before.wrapping_sub(1));
+            return is_own.then_some(before);
+        }
         let is_before = match self.bond(at, before).cmp(&self.bond(at, after)) {
             Ordering::Equal => self.labels_come_first(at, self.bond(at, before)?),
             order => order.is_gt(),

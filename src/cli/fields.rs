@@ -13,7 +13,7 @@ use crate::{FieldOptions, FieldSources, PageFields, Result};
 #[command(after_help = "Examples:
   toolkit fields advert.html
   toolkit fields advert.html --explain
-  toolkit fields corpus --examples examples.csv > fields.jsonl")]
+  toolkit fields corpus --examples rows.csv > fields.jsonl")]
 pub struct Args {
     #[command(flatten)]
     corpus: CorpusArgs,

@@ -56,6 +56,10 @@ impl Site {
 
     pub fn without(mut self, path: &str) -> Self {
         self.pages.remove(path).unwrap();
+        let link = format!("href=\"{path}\"");
+        for html in self.pages.values_mut() {
+            *html = html.split_inclusive('\n').filter(|line| !line.contains(&link)).collect();
+        }
         self
     }
 

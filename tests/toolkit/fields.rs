@@ -233,12 +233,15 @@ fn declared_data_comes_first_if_it_is_about_this_entity() {
         (json_ld(json!([other])), 25.0, "USD", "text"),
         (json_ld(json!({ "@type": "ItemList", "itemListElement": [other] })), 25.0, "USD", "text"),
     ];
-    let pages = || cases.iter().map(|case| format!("{KETTLE}<p>$25</p>{}", case.0));
+    let shown = |price| if price == 25.0 { "<p>$25</p>" } else { "" };
+    let pages = || cases.iter().map(|case| format!("{KETTLE}{}{}", shown(case.1), case.0));
     for (fields, (markup, price, currency, source)) in read(pages(), "").iter().zip(&cases) {
         let found = json!([fields["price"], fields["currency"], fields["sources"]["price"]]);
         assert_eq!(found, json!([price, currency, source]), "{markup}");
     }
-    assert!(read(pages(), "--text-only").iter().all(|fields| fields["price"] == 25.0));
+    let in_text = read(pages(), "--text-only");
+    assert!(in_text[..4].iter().all(|fields| fields["price"].is_null()));
+    assert!(in_text[4..].iter().all(|fields| fields["price"] == 25.0));
     assert_eq!(read(pages(), "--declared-only")[9]["price"], Value::Null);
 }
 

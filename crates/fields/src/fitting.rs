@@ -7,6 +7,7 @@ use garimpo_page::{Layout, Page};
 use serde_json::Value;
 
 use crate::candidate::letters;
+use crate::candidates::price::DEFINING;
 use crate::column::{Choice, Column, Datum, square_metres};
 use crate::vote::Entry;
 use crate::{Ballot, Fields, Parts, Ranker, Reading, Tally};
@@ -212,6 +213,9 @@ fn solve(contests: &[&Contest]) -> Weights {
             }
         }
         for ((name, slope), weight) in slopes.into_iter().zip(weights.0.values_mut()) {
+            if DEFINING.contains(&name) {
+                continue;
+            }
             // AdaGrad.
             let squares = past.entry(name).or_insert(1.0);
             *squares += slope * slope;

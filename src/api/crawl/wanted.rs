@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use garimpo_base::{Error, Result};
-use garimpo_crawl::{Example, Plan, Store, Taught, Wanted};
+use garimpo_crawl::{Example, Plan, Run, Store, Taught, Wanted};
 use garimpo_fields::column_name;
 use garimpo_learn::corpus::{ExampleRow, read_example_rows};
 use garimpo_page::text::decode;
@@ -61,18 +61,23 @@ pub fn add_examples(path: &Path, plan: &mut Plan) -> Result<()> {
     Ok(())
 }
 
-/// Fits a plan to the crawl in `out`. A row that teaches a crawl which is already there leaves
-/// its choice of entities alone, and without a file of examples one that `goes_on` keeps the last.
+/// Fits a plan to the crawl in `out`. A row that teaches a site which has entities leaves the
+/// choice of them alone, and without a file of examples a crawl that `goes_on` keeps the last.
 pub fn carry_over(plan: &mut Plan, out: &Path, goes_on: bool) -> Result<()> {
-    let stored =
-        Store::is_in(out).then(|| Store::open(out)?.get::<[Wanted; 1]>("wanted")).transpose()?;
-    let Some(stored) = stored else { return Ok(()) };
-    let [last] = stored.unwrap_or_default();
+    let Some(store) = Store::is_in(out).then(|| Store::open(out)).transpose()? else {
+        return Ok(());
+    };
+    let [last] = store.get::<[Wanted; 1]>("wanted")?.unwrap_or_default();
     if let Some(taught) = &plan.taught {
-        let only_teaches = |page: &Example| {
-            taught.iter().any(|row| row.page == *page) && !last.examples.contains(page)
-        };
-        plan.wanted.examples.retain(|page| !only_teaches(page));
+        let runs = store.get::<Vec<Run>>("runs")?.unwrap_or_default();
+        let mut only_teaching = Vec::new();
+        for row in taught.iter().filter(|row| !last.examples.contains(&row.page)) {
+            let summary =
+                runs.first().map(|run| store.summary(&run.name, &row.site)).transpose()?;
+            let has_none = summary.flatten().is_some_and(|summary| summary.entities == 0);
+            only_teaching.extend((!has_none).then_some(&row.page));
+        }
+        plan.wanted.examples.retain(|page| !only_teaching.contains(&page));
         if plan.wanted.examples.is_empty() && !taught.is_empty() {
             plan.wanted.examples = last.examples;
         }

@@ -165,9 +165,17 @@ fn a_crawl_stored_in_format_1_opens_whole() {
         "crawl http://127.0.0.1:18900/ --model v1.model --no-sitemaps --max-pages 6 --out out",
     );
     for name in ["entities.jsonl", "pages.jsonl", "changes.jsonl"] {
-        assert_eq!(
-            folder.read(&format!("out/{name}")).as_bytes(),
-            fixture(&format!("crawl-v1/{name}"))
-        );
+        folder.write(name, fixture(&format!("crawl-v1/{name}")));
+        let (stored, now) = (lines(&folder, name), lines(&folder, &format!("out/{name}")));
+        assert_eq!(now.len(), stored.len(), "{name}");
+        stored.iter().zip(&now).for_each(|(stored, now)| assert_holds(now, stored));
+    }
+}
+
+/// Today's record may have more keys than the stored one.
+fn assert_holds(now: &serde_json::Value, stored: &serde_json::Value) {
+    match stored.as_object() {
+        Some(keys) => keys.iter().for_each(|(key, value)| assert_holds(&now[key], value)),
+        None => assert_eq!(now, stored),
     }
 }

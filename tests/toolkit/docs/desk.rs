@@ -19,6 +19,7 @@ const NAMES: &[(&str, &str)] = &[
     ("corpus/manifest.csv", "urls.csv"),
     ("seeds.txt", "shops.txt agencies.txt sites.txt"),
     ("examples.csv", "examples.csv"),
+    ("rows.csv", "rows.csv"),
     ("sites.toml", "sites.toml"),
     ("positive.txt", "positive.txt"),
     ("negative.txt", "negative.txt"),
@@ -47,6 +48,8 @@ impl StandIns {
         let manifest = folder.read("other-corpus/manifest.csv");
         folder.write("other-corpus/manifest.csv", manifest.replace(".example,", ".test,"));
         folder.write("advert.html", "<h1>Flat with 2 rooms</h1><p>70 m², $140,000");
+        let advert = folder.path("advert.html");
+        folder.write("rows.csv", format!("path,Rooms\n{},2", advert.display()));
         folder.run("generate sites --out sites --sites 1 --listings 6");
         let site = folder.serve("sites/site-001");
         folder.write("seeds.txt", &site.url);

@@ -62,7 +62,9 @@ fn a_crawl_keeps_what_it_was_taught_through_refreshes_and_a_redesign() {
     folder.run(&format!("{crawl} --examples examples.csv"));
     assert_eq!(site.hits().len(), requests);
     for next in [0, 1] {
-        assert_eq!(owners(&lines(&folder, "out/entities.jsonl")), OWNERS.repeat(2));
+        let mut rows = lines(&folder, "out/entities.jsonl");
+        rows.sort_by_key(|row| row["url"].to_string());
+        assert_eq!(owners(&rows), OWNERS.repeat(2));
         design.store(next, SeqCst);
         folder.run("crawl --refresh --check --out out");
         assert_eq!(folder.read("out/changes.jsonl"), "");
@@ -76,5 +78,5 @@ fn a_crawl_keeps_what_it_was_taught_through_refreshes_and_a_redesign() {
 fn a_column_that_a_site_leaves_empty_gets_a_word_on_teaching_it() {
     let site = Mock::start(|hit| Agency::new(FLATS, 0).answer(&hit.target));
     let said = Folder::new().run(&format!("crawl {}/ --delay 0 --out out", site.url)).stderr;
-    assert!(said.contains("`address` on 8") && said.contains("--examples"), "{said}");
+    assert!(said.contains("`image` on 8") && said.contains("--examples"), "{said}");
 }

@@ -87,7 +87,7 @@ fn a_script_pager_gives_every_generated_advert_once() {
     assert_eq!(found(&crawl(&mock, "--render")), every);
     assert_eq!(mock.pages().iter().filter(|page| *page == "/").count(), 1);
     assert_eq!(mock.count("/slide"), 0);
-    let plain = crawl(&mock, "");
+    let plain = crawl(&mock, "--detector page");
     assert_eq!(found(&plain), every[..PER_PAGE]);
     assert!(plain.read("out/report.html").contains("--render"));
 }

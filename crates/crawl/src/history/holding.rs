@@ -34,9 +34,10 @@ impl Holding {
         let is_mass =
             |some: usize, one_in| some >= LEAST_MASS && some * one_in > known.clone().count();
         let are_many_listed = is_mass(listed.len(), LISTED_ONE_IN);
-        // A list may keep a few dead links for good.
+        // A list may keep a few dead links for good, and 410 is never an accident.
         listed.retain(|(_, entity, reason)| {
-            are_many_listed || !(entity.was_missing && reason.starts_with("http_"))
+            are_many_listed
+                || !(*reason == "http_410" || entity.was_missing && *reason == "http_404")
         });
         unlisted.retain(|(_, entity, _)| !entity.was_missing && !past.was_emptied);
         let are_many_unlisted = is_mass(unlisted.len(), 2);

@@ -88,7 +88,11 @@ impl Reader {
         let Some(head) = Head::read(&mut self.input)? else { return Ok(None) };
         let length = head.field("content-length").and_then(|length| length.parse().ok());
         let length = length.filter(|_| head.first_line.starts_with("WARC/"));
-        let length = length.ok_or_else(|| io::Error::other("it has no valid header"))?;
+        let Some(length) = length else {
+            let is_last = self.input.fill_buf()?.is_empty();
+            let kind = if is_last { ErrorKind::UnexpectedEof } else { ErrorKind::InvalidData };
+            return Err(io::Error::new(kind, "it has no valid header"));
+        };
         let (mut block, mut bytes) = ((&mut self.input).take(length), None);
         if length <= MAX_BODY_BYTES as u64 {
             block.read_to_end(bytes.insert(Vec::new()))?;

@@ -14,7 +14,7 @@ mod image;
 mod kind;
 mod offers;
 mod position;
-mod price;
+pub mod price;
 mod price_words;
 mod title;
 

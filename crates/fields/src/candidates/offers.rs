@@ -17,6 +17,8 @@ use crate::declared::values::{
 use crate::{Availability, RentPeriod, Source};
 
 pub const LISTED: &str = "declared as a list price";
+const SOLD_OUT: &str = "a sold-out offer";
+pub const OUTDONE: &str = "another offer is open to any buyer, with tax";
 const MAX_OFFERS: usize = 30;
 
 static LIST_TYPES: Words = Words::new(
@@ -90,10 +92,16 @@ pub fn all(
                     )
                     .when(FOR_MEMBERS, is_restricted, -5.0)
                     .when(NET, is_net, -1.0)
-                    .when("a sold-out offer", state == Some(Availability::OutOfStock), -1.2);
+                    .when(SOLD_OUT, state == Some(Availability::OutOfStock), -1.2);
                 (candidate.choice.period, candidate.deal) = (period, declared_transaction(node));
                 all.push(candidate);
             }
+        }
+    }
+    let flaws = [LISTED, OTHER_SUM, FOR_MEMBERS, NET, SOLD_OUT];
+    if all.iter().any(|offer| !flaws.iter().any(|flaw| offer.has(flaw))) {
+        for offer in all.iter_mut().filter(|offer| offer.has(NET) || offer.has(SOLD_OUT)) {
+            offer.add(OUTDONE, 1.0, -3.0);
         }
     }
     let unit = declared

@@ -34,6 +34,9 @@ const RECOMMENDED_LABEL: &str = "labelled as the maker's price";
 const FORMER_CLASS: &str = "its class names an old price";
 const HIGHER: &str = "the higher of two side by side";
 const RANGE_END: &str = "the upper end of a range";
+const BESIDE_GROSS: &str = "beside the same price with tax";
+/// These define the price, so they are not fitted to labels that may define it otherwise.
+pub const DEFINING: [&str; 7] = [NET, GROSS, BESIDE_GROSS, FOR_MEMBERS, HIGHER, RANGE_END, offers::OUTDONE];
 /// The signals of a price before a sale.
 pub const FORMER_SIGNS: [&str; 5] =
     ["struck out", FORMER_LABEL, RECOMMENDED_LABEL, FORMER_CLASS, HIGHER];
@@ -62,7 +65,6 @@ pub fn all(cells: &Cells, declared: &Declared, is_property: bool) -> Vec<Candida
         let (value, at) = (sum.choice.datum.number().unwrap_or(0.0), sum.cell.unwrap_or(0));
         let is_only = sum.has(BARE)
             && cells[at].is_main()
-            
             && rivals.iter().all(|rival| rival.number() == Some(value));
         let is_beyond = |&request: &usize| {
             request > at && at < cells.heading.start || cells[request].distance < cells[at].distance
@@ -303,7 +305,7 @@ fn compare_neighbours(cells: &Cells, sums: &mut [Candidate], is_property: bool) 
         } else if low.has(NET) && !high.has(NET)
             || high.has(GROSS) && !low.has(GROSS) && !high.has("struck out")
         {
-            low.add("beside the same price with tax", 1.0, -4.0);
+            low.add(BESIDE_GROSS, 1.0, -4.0);
         } else if FORMER_SIGNS.iter().any(|sign| high.has(sign)) {
             high.add(HIGHER, 1.0, -4.0);
             low.add("beside a former price", 1.0, 1.5);

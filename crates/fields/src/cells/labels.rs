@@ -92,7 +92,11 @@ impl Cells<'_> {
             order => order.is_gt(),
         };
         let label = if is_before { before } else { after };
-        let is_taken = !is_before && self.get(after)?.text.ends_with(':');
+        let names_the_next = || {
+            self.get(after + 1).is_some_and(|next| next.element != self[after].element)
+                && self.bond(after, after + 1) > self.bond(at, after)
+        };
+        let is_taken = !is_before && (self.get(after)?.text.ends_with(':') || names_the_next());
         (self.is_label(label) && !is_taken).then_some(label)
     }
 

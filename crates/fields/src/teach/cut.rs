@@ -137,7 +137,7 @@ fn start_after(text: &str, before: &str) -> Option<(usize, f64)> {
 /// How long the value is, given what stood after it in the example.
 fn length_before(text: &str, after: &str) -> (usize, f64) {
     if !after.contains(char::is_alphanumeric) {
-        return (text.len(), 1.0);
+        return (text.strip_suffix(after).unwrap_or(text).len(), 1.0);
     }
     let ends = after.char_indices().map(|(at, _)| at).chain([after.len()]).rev();
     let ends = ends.filter(|&at| {
@@ -161,6 +161,7 @@ mod tests {
     fn a_cut_carries_over_to_other_values() {
         for (example, typed, other, value) in [
             (": Hachette", "HACHETTE", ": Penguin Books", "Penguin Books"),
+            ("Flat 102.", "102", "Flat 103.", "103"),
             ("Serves: 4 people", "4", "Serves: 10-12 people", "10-12"),
             ("by Ann Lee (Author)", "ann  lee", "by J. R. Ewing (Author)", "J. R. Ewing"),
             ("Drama | 94 min | 1999", "94 min", "Sci-Fi | 101 min | 2004", "101 min"),

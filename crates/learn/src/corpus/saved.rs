@@ -78,7 +78,10 @@ pub fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
         };
         let holds_assets =
             ASSET_FOLDERS.iter().filter_map(|end| name.strip_suffix(end)).any(has_page);
-        name.starts_with('.') || name == "__MACOSX" || holds_assets
+        // `review` keeps copies of the pages that it labels.
+        let is_review =
+            || entry.file_type().is_dir() && entry.path().join("journal.jsonl").exists();
+        name.starts_with('.') || name == "__MACOSX" || holds_assets || is_review()
     };
     let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
     let mut files = Vec::new();

@@ -41,7 +41,12 @@ fn the_price_is_what_an_ordinary_buyer_pays_for_the_whole_thing() {
             (&beside(json!({ "price": 27, "validForMemberTier": "gold" })), "30 -"),
             (&beside(json!({ "price": 40, "priceType": "StrikethroughPrice" })), "30 40"),
             (&beside(json!({ "price": 25, "valueAddedTaxIncluded": false })), "30 -"),
-            (&kettle(json!([sold_out, sold_out, sold_out, sold_out, sold_out, sold_out, { "price": 30, "availability": "InStock" }])), "30 -"),
+            (
+                &kettle(
+                    json!([sold_out, sold_out, sold_out, sold_out, sold_out, sold_out, { "price": 30, "availability": "InStock" }]),
+                ),
+                "30 -",
+            ),
             (&(kettle(json!({ "price": 40 })) + "<p><del>$40</del> $30"), "30 40"),
             ("<p>£25.00 excl. VAT<p>£30.00 incl. VAT", "30 -"),
             ("<p>MSRP: $30<p>Market price: $28", "30 -"),
@@ -91,6 +96,8 @@ fn what_the_visitor_sees_outranks_what_only_looks_like_it() {
     let sale = flat(json!({ "offers": { "price": 500_000, "businessFunction": "gr:Sell" } }));
     check(FLAT, "deal", &[(&(sale + "<p>Aluguel garantido"), "sale")]);
     check(KETTLE, "availability", &[("<p>$30<p>This item is sold and shipped by Acme.", "-")]);
+    let gallery = "<div class=image-popup><a href=/large.jpg><img src=/kettle.jpg></a></div><p>$30";
+    check(KETTLE, "image", &[(gallery, "http://acme.test/kettle.jpg")]);
     check(FLAT, "address", &[("<div class=location>Gallery</div>", "-")]);
     check(
         FLAT,

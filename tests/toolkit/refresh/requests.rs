@@ -89,7 +89,7 @@ fn twenty_kills_give_the_refresh_that_an_unbroken_run_gives() {
         }
     });
     site.visit(&unbroken, "");
-    assert_eq!(changes(&unbroken).len(), 20 + 20 + 40, "{}\n{}", unbroken.read("out/summary.json").replace(char::is_whitespace, ""), unbroken.read("out/pages.jsonl").lines().rev().take(30).collect::<Vec<_>>().join("\n"));
+    assert_eq!(changes(&unbroken).len(), 20 + 20 + 40);
     let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(20);
     for _ in 0..20 {
         let mut process = start(&broken, &site.command(""));

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use url::Url;
 
 use super::facts::Facts;
-use crate::graph::{FRUITLESS, Fault, Link, State};
+use crate::graph::{FRUITLESS, Fault, Link, REPETITIVE, State};
 use crate::summary::{Doubt, Stop};
 
 pub fn doubt(kind: &str, url: &Url, message: impl Into<String>) -> Doubt {
@@ -13,9 +13,9 @@ pub fn doubt(kind: &str, url: &Url, message: impl Into<String>) -> Doubt {
 }
 
 pub fn obstacles(facts: &Facts) -> Vec<Doubt> {
-    let checks: [fn(&Facts) -> Option<Doubt>; 11] = [
+    let checks: [fn(&Facts) -> Option<Doubt>; 12] = [
         walled, refused, broken, disallowed, stopped, example, sitemap, form, scripts, dead_links,
-        unvisited,
+        unvisited, trapped,
     ];
     checks.iter().filter_map(|check| check(facts)).collect()
 }
@@ -169,12 +169,33 @@ fn scripts(facts: &Facts) -> Option<Doubt> {
         || facts
             .stated_total()
             .is_some_and(|(total, page)| total <= facts.entities.len() && page > 0);
-    let pages = &facts.notes.scripted;
+    // A view of an entity's page may load its reviews by script.
+    let is_view = |&page: &usize| {
+        let has_its_path = |&entity: &usize| facts.url(entity).path() == facts.url(page).path();
+        facts.evidence.pages[page].score > 0.0 && facts.entities.iter().any(has_its_path)
+    };
+    let pages = Vec::from_iter(facts.notes.scripted.iter().copied().filter(|page| !is_view(page)));
     let message = format!(
         "{} to need scripts to show a list; crawl with --render",
         counted(pages.len(), "page") + if pages.len() == 1 { " seems" } else { " seem" }
     );
     pages.first().filter(|_| !is_bounded).map(|&page| doubt("scripts", facts.url(page), message))
+}
+
+/// Cards like the entities' own, which a trap filter kept back.
+fn trapped(facts: &Facts) -> Option<Doubt> {
+    let held = Vec::from_iter(facts.graph.links.iter().filter(|link| {
+        link.state == State::Held(REPETITIVE)
+            && link.shown.as_preview
+            && !(facts.is_duplicate)(link)
+            && facts.stock.chance(link) >= 0.5
+    }));
+    let message = format!(
+        "{} like those to its entities were taken for a trap; if this is an entity, crawl with --no-guards",
+        counted(held.len(), "link")
+    );
+    (held.len() > 1 && held.len() * 50 > facts.entities.len())
+        .then(|| doubt("unvisited", &held[0].url, message))
 }
 
 fn dead_links(facts: &Facts) -> Option<Doubt> {

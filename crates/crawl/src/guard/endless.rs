@@ -75,7 +75,10 @@ impl EndlessRegions {
     }
 
     pub fn learn_failure(&mut self, graph: &Graph, link: LinkId) {
-        *self.streaks.entry(region(&graph.links[link].url)).or_default() += 1;
+        // A run of dead cards says nothing of the next card.
+        let link = &graph.links[link];
+        let is_card = link.shown.as_preview && self.entity_patterns.contains(&link.pattern);
+        *self.streaks.entry(region(&link.url)).or_default() += u32::from(!is_card);
     }
 
     pub fn hold(&self, graph: &Graph, link: LinkId) -> Option<&'static str> {

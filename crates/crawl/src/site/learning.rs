@@ -165,7 +165,9 @@ impl SiteCrawl {
         self.note_fault(link, fault);
         self.count_result(chosen, None);
         self.strategy.observe(&self.graph, &Event::Failure(chosen));
-        if let Some(guards) = &mut self.guards {
+        // A sell-out must not make a trap of the adverts that are left.
+        let was_known = self.leads.remembers(&self.graph.links[chosen].url);
+        if let Some(guards) = self.guards.as_mut().filter(|_| !was_known) {
             guards.learn_failure(&self.graph, chosen);
         }
     }

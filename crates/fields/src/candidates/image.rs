@@ -103,8 +103,8 @@ fn shown(cells: &Cells) -> Vec<(Candidate, usize, bool)> {
     let pictures = page.elements.iter().enumerate().filter(|(at, image)| {
         let place = cells.layout[*at];
         image.tag == Tag::Img
-            && place.region == Region::Main
-            && !(place.is_link || place.is_hidden)
+            && (place.region == Region::Main && !(place.is_link || place.is_hidden)
+                || place.region.is_content() && opens_larger(page, *at))
             && ["width", "height"]
                 .into_iter()
                 .filter_map(|name| side(image, name))
@@ -132,6 +132,15 @@ fn shown(cells: &Cells) -> Vec<(Candidate, usize, bool)> {
     found.sort_by_key(|(_, level, is_in_gallery)| (!is_in_gallery, *level));
     found.iter_mut().skip(1).for_each(|(candidate, ..)| candidate.add("not the first", 1.0, -2.5));
     found
+}
+
+/// Whether a link around it leads to a picture, as in a gallery, though its class may say "popup".
+fn opens_larger(page: &Page, image: usize) -> bool {
+    let link = page.lineage(image).map(|up| &page.elements[up]).find(|up| up.tag == Tag::A);
+    let target = link.and_then(|link| page.attribute(link, "href")).unwrap_or_default();
+    let ending =
+        target.split('?').next().and_then(|path| path.rsplit('.').next()).unwrap_or_default();
+    ["jpg", "jpeg", "png", "webp", "avif"].iter().any(|known| known.eq_ignore_ascii_case(ending))
 }
 
 /// An absolute URL, unless it is the page's own or its name gives it away as part of the site's design.

@@ -36,7 +36,8 @@ const HIGHER: &str = "the higher of two side by side";
 const RANGE_END: &str = "the upper end of a range";
 const BESIDE_GROSS: &str = "beside the same price with tax";
 /// These define the price, so they are not fitted to labels that may define it otherwise.
-pub const DEFINING: [&str; 7] = [NET, GROSS, BESIDE_GROSS, FOR_MEMBERS, HIGHER, RANGE_END, offers::OUTDONE];
+pub const DEFINING: [&str; 7] =
+    [NET, GROSS, BESIDE_GROSS, FOR_MEMBERS, HIGHER, RANGE_END, offers::OUTDONE];
 /// The signals of a price before a sale.
 pub const FORMER_SIGNS: [&str; 5] =
     ["struck out", FORMER_LABEL, RECOMMENDED_LABEL, FORMER_CLASS, HIGHER];

@@ -26,10 +26,12 @@ pub fn find(page: &Page, holdings: &Holdings, named: &[Named]) -> Option<usize> 
     let name = longest_part(&title);
     let site = page.meta("og:site_name").next().map(plain);
     let is_link = |at: usize| holdings[at].is_in_link || holdings[at].first_link.is_some();
-    // The site's name comes last, except in the style `Site :: Page`.
+    // The site's name comes last, except in the styles `Site :: Page` and `Site. Page`.
     let is_generic = |text: &str| {
         let ends_title =
-            title.ends_with(text) && !title.starts_with(text) && !title.contains(" :: ");
+            title.strip_suffix(text).is_some_and(|rest| !rest.trim_end().ends_with(['.', ':']))
+                && !title.starts_with(text)
+                && !title.contains(" :: ");
         text != name && ends_title
             || site.as_deref() == Some(text)
             || GENERIC_HEADING.are_all_of(text)

@@ -150,6 +150,15 @@ mod tests {
     }
 
     #[test]
+    fn a_heading_may_end_a_title_that_starts_with_the_site() {
+        let page = Page::parse(
+            b"<title>Acme Supply. Nail gel no. 128</title><h3>Nail gel no. 128</h3>",
+            None,
+        );
+        assert!(Layout::of(&page.unwrap()).heading.is_some());
+    }
+
+    #[test]
     fn an_advert_with_one_similar_listing_is_no_card() {
         let about = "A bright flat by the river, with a wide balcony. ".repeat(8);
         let html = format!(

@@ -144,7 +144,9 @@ fn weak_match(facts: &Facts) -> Option<Doubt> {
 /// Templates that the site lists as it would its stock, but that are not in the table.
 fn other_stocks(facts: &Facts) -> Vec<Doubt> {
     let (graph, layouts) = (facts.graph, &facts.evidence.layouts);
-    if !facts.evidence.examples.is_empty() {
+    // An example says which kind is wanted, but a shop's goods may have two templates.
+    let has_example = !facts.evidence.examples.is_empty();
+    if has_example && priced_share(facts, facts.entities) < 0.5 {
         return Vec::new();
     }
     let mut listed = FxHashSet::default();
@@ -191,7 +193,7 @@ fn other_stocks(facts: &Facts) -> Vec<Doubt> {
             let is_offered = 2 * believed > pages.len()
                 || priced_share(facts, &pages) >= 0.5 && 2 * with_price >= pages.len();
             let is_rival = is_offered && size * 10 > facts.entities.len()
-                || !is_priced && size * 2 > facts.entities.len();
+                || !is_priced && !has_example && size * 2 > facts.entities.len();
             let text = |page: &PageId| facts.evidence.traits(graph, *page).unique_text;
             // Lists repeat their entities' text, so of two templates the one with its own comes first.
             let merit = size as f64 * pages.iter().map(text).sum::<f64>() / pages.len() as f64;

@@ -11,6 +11,8 @@ use crate::address::has_digit;
 
 const MAX_PASSAGES: usize = 16;
 const MAX_BADGES: usize = 32;
+const MAX_SECTIONS: usize = 4;
+const MAX_SECTION_BYTES: usize = 20;
 const MAX_LINE_BYTES: usize = 90;
 static COUNTED: Words = Words::new(
     "results, result, products, items, articles, properties, listings, homes, houses, ads, jobs, \
@@ -34,7 +36,7 @@ pub struct Outline {
     pub has_price: bool,
     /// Its longest runs of own text, each as a hash and a length.
     pub passages: Box<[(u32, u32)]>,
-    /// Hashes of what it calls itself: the classes of its body, and its declared types.
+    /// Hashes of what it calls itself: its declared types, its body's classes and its sections' names.
     pub badges: Arc<[u32]>,
     /// As in "240 results".
     pub stated_total: Option<u32>,
@@ -56,7 +58,7 @@ impl Outline {
             card_bytes: cards.map(|(text, _)| text.len() as u32).sum(),
             has_price: own_prices(page, layout).next().is_some(),
             passages: passages.into(),
-            badges: badges(page),
+            badges: badges(page, layout),
             stated_total: stated_total(page, layout),
         }
     }
@@ -71,7 +73,7 @@ pub fn own_prices<'a>(page: &'a Page, layout: &Layout) -> impl Iterator<Item = &
     prices.filter(|price| layout.is_own(page.element_at(price.amount.start)))
 }
 
-fn badges(page: &Page) -> Arc<[u32]> {
+fn badges(page: &Page, layout: &Layout) -> Arc<[u32]> {
     let (classes, id) =
         (page.class(0).split_ascii_whitespace(), page.attribute(&page.elements[0], "id"));
     let declared = &page.declared;
@@ -80,7 +82,15 @@ fn badges(page: &Page) -> Arc<[u32]> {
     let types = in_json
         .into_iter()
         .chain(declared.item_types.iter().chain(&declared.og_type).map(String::as_str));
-    let all = types.chain(id).chain(classes).filter(|name| !has_digit(name));
+    let sections = page.runs.iter().filter(|(text, at)| {
+        let is_heading = page.elements[*at].tag.heading_level().is_some();
+        is_heading
+            && text.len() <= MAX_SECTION_BYTES
+            && layout.is_own(*at)
+            && layout.heading != Some(*at)
+    });
+    let sections = sections.take(MAX_SECTIONS).map(|(text, _)| page.text[text.clone()].trim());
+    let all = types.chain(id).chain(classes).chain(sections).filter(|name| !has_digit(name));
     let mut seen = rustc_hash::FxHashSet::default();
     all.map(|name| hash(name) as u32).filter(|badge| seen.insert(*badge)).take(MAX_BADGES).collect()
 }

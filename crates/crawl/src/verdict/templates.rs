@@ -133,7 +133,7 @@ fn example_signals(
     page: PageId,
     own: &Traits,
     mean: &Traits,
-) -> [Signal; 10] {
+) -> [Signal; 11] {
     let (examples, link) = (&evidence.examples, graph.link_of(page));
     let requested = || examples.iter().filter_map(|example| example.page);
     let place = graph.chosen(page).shown.place;
@@ -148,6 +148,8 @@ fn example_signals(
             .iter()
             .any(|example| example.family.is_some_and(|family| (family == link.family) == is_same))
     };
+    let is_other_family = is_family(false) && !is_family(true);
+    let has_template = requested().any(|at| evidence.layouts.of(at) == evidence.layouts.of(page));
     let is_at_root = graph.patterns[link.pattern] == "/*";
     let card_gaps =
         examples.iter().map(|example| (example.outline.card_share() - mean.cards).abs());
@@ -155,13 +157,14 @@ fn example_signals(
         ("bias", 1.0, -3.0),
         ("built like an example", own.like_example, 3.0),
         ("template: built like an example", mean.like_example, 3.0),
+        ("an example's template", flag(has_template), 1.0),
         (
-            "an example's template",
-            flag(requested().any(|at| evidence.layouts.of(at) == evidence.layouts.of(page))),
-            1.0,
+            "another template, and another URL pattern",
+            flag(is_other_family && requested().next().is_some() && !has_template),
+            -1.5,
         ),
         ("an example's URL pattern", flag(is_family(true) && !is_at_root), 2.0),
-        ("another URL pattern", flag(is_family(false) && !is_family(true)), -1.0),
+        ("another URL pattern", flag(is_other_family), -1.0),
         (
             "linked where an example is",
             flag(place != 0 && requested().any(|at| graph.chosen(at).shown.place == place)),

@@ -163,7 +163,7 @@ impl Engine {
             self.record(index, &mut site, &step.request, step.id, &outcome);
         }
         drop(replayed);
-        unanswered.values().for_each(|request| site.put_back(request));
+        site.take_up(unanswered);
         info!(stored_requests = site.tally.requests, "started");
         let stop = self.drive(index, &run, &mut site, recorder).await?;
         let (mut summary, verdicts) = site.finish(stop);

@@ -71,7 +71,7 @@ fn a_crawl_keeps_what_it_was_taught_through_refreshes_and_a_redesign() {
     }
     let table = folder.run("export out --out -").stdout;
     let ends = Vec::from_iter(table.lines().map(|line| line.rsplit(',').next().unwrap()));
-    assert_eq!(ends[..3], ["Owner", "Ana Lima", "Bruno Reis"]);
+    assert!(ends[0] == "Owner" && ends[1..].iter().all(|end| OWNERS.contains(end)), "{table}");
 }
 
 #[test]

@@ -16,6 +16,8 @@ use crate::step::Step;
 use crate::{SiteSummary, Store, entity_id};
 
 const MAX_COPIES: usize = 8;
+/// With this probability, a page that an earlier visit rejected is no longer near the threshold.
+const SURELY: f64 = 0.95;
 
 pub struct Account {
     /// With this visit in it.
@@ -108,8 +110,10 @@ impl<'a> Clerk<'a, '_> {
         new.probability = step.verdict.as_ref().map_or(old.probability, |v| v.probability);
         match old.standing {
             Standing::Listed => {
-                let changed =
+                let mut changed =
                     self.answers.changed(step, [&old.gist, &new.gist], &self.account.past)?;
+                // A copy that takes over may show more, which the site has not changed.
+                changed.retain(|name| old.url == new.url || !old.gist.fields.value(name).is_null());
                 if !changed.is_empty() {
                     let fields = pairs(
                         changed.iter().map(String::as_str),
@@ -131,12 +135,18 @@ impl<'a> Clerk<'a, '_> {
         let Some(verdict) = &step.verdict else { return Ok(()) };
         let page = entity_id(&self.account.health.site, &step.request.url);
         let read = self.account.past.pages.get(&page);
-        let is_rejudged =
+        let mut is_rejudged =
             read.is_some_and(|read| read.visit < self.visit.judged_since || step.label.is_some());
         // A verdict depends on the rest of the site, so it can flip on a page near the threshold.
         let rejected_as = read.and_then(|read| read.rejected_as);
-        if !is_rejudged && rejected_as == Some(self.answers.stamp(step)?) {
-            return Ok(());
+        if !is_rejudged
+            && rejected_as.is_some()
+            && self.answers.stamps(step)?.map(Some).contains(&rejected_as)
+        {
+            if verdict.probability < SURELY {
+                return Ok(());
+            }
+            is_rejudged = true;
         }
         let mut id = verdict.entity.clone();
         // An entity that has moved away still has the id of this URL.
@@ -238,7 +248,7 @@ impl<'a> Clerk<'a, '_> {
             let is_overruled = step.verdict.is_none() && step.detected.is_some();
             let rejected_as = match is_overruled || ids.contains_key(&step.id) {
                 true => None,
-                false if is_finished => Some(self.answers.stamp(step)?),
+                false if is_finished => Some(self.answers.stamps(step)?[0]),
                 false => earlier.and_then(|read| read.rejected_as),
             };
             past.pages.insert(page.clone(), Read { visit: self.visit.number, rejected_as });

@@ -122,17 +122,20 @@ impl<'a> Answers<'a> {
     }
 
     /// The same from visit to visit while a page offers the same thing, or scores next to nothing.
-    pub fn stamp(&self, step: &Step) -> Result<u64> {
+    /// The second changes with the price too, as earlier versions stored it.
+    pub fn stamps(&self, step: &Step) -> Result<[u64; 2]> {
         if step.probability < Some(LEAST_FOR_GIST) {
-            return Ok(0);
+            return Ok([0; 2]);
         }
         let fields = self.store.gist(step)?.fields;
-        let stamp = StableHash::default()
-            .optional(fields.title.as_deref(), StableHash::text)
-            .optional(fields.price.map(f64::to_bits), StableHash::number)
-            .optional(fields.reference.as_deref(), StableHash::text)
-            .optional(fields.sku.as_deref(), StableHash::text);
-        Ok(stamp.value())
+        Ok([fields.price.map(|_| 0), fields.price.map(f64::to_bits)].map(|price| {
+            StableHash::default()
+                .optional(fields.title.as_deref(), StableHash::text)
+                .optional(price, StableHash::number)
+                .optional(fields.reference.as_deref(), StableHash::text)
+                .optional(fields.sku.as_deref(), StableHash::text)
+                .value()
+        }))
     }
 
     /// Whether a person has said that this URL shows no entity, in this visit or an earlier one.

@@ -66,7 +66,7 @@ impl Gist {
         } else if is_accepted {
             lost_facts && (lost_words || is_retitled)
         } else {
-            lost_facts || lost_words && (had == 0 || !self.is_same_thing(older))
+            lost_facts || lost_words && (had == 0 || is_retitled || !self.is_same_thing(older))
         }
     }
 

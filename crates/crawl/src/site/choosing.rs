@@ -71,7 +71,23 @@ impl SiteCrawl {
             }
             unanswered.extend(self.next(true).map(|request| (request.url.clone(), request)));
         }
-        unanswered.remove(&stored.url);
+        let is_retraced = unanswered.remove(&stored.url).is_some();
+        self.has_strayed |= !is_retraced && stored.kind == Kind::Page;
+    }
+
+    /// Returns what [`Self::retrace`] left. It keeps its turn, unless the choices that were stored
+    /// are not those that would be made today.
+    pub fn take_up(&mut self, unanswered: BTreeMap<Url, Request>) {
+        for request in unanswered.values() {
+            match self.graph.find(&request.url).filter(|_| !self.has_strayed) {
+                Some(id) => {
+                    let link = &mut self.graph.links[id];
+                    (link.state, link.attempts) = (State::Waiting, request.attempt);
+                    self.urgent.push_front((id, request.attempt));
+                }
+                None => self.put_back(request),
+            }
+        }
     }
 
     /// The best link whose site may be asked now.

@@ -66,6 +66,8 @@ pub struct SiteCrawl {
     pub graph: Graph,
     strategy: Box<dyn Strategy>,
     guards: Option<Guards>,
+    /// A stored request was not among the choices that were made again.
+    has_strayed: bool,
     /// Only `adaptive` has these two.
     thrift: Option<Thrift>,
     hidden: Option<Hidden>,
@@ -120,6 +122,7 @@ impl SiteCrawl {
             graph,
             strategy: strategy::new(run, &bounds.name, goal),
             guards: run.guards.then(Guards::default),
+            has_strayed: false,
             thrift: (is_adaptive && run.guards).then(|| {
                 Thrift::new(patience, is_exhaustive, !run.without.contains(&Part::Copies))
             }),

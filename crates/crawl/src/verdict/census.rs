@@ -2,7 +2,7 @@
 
 use super::evidence::{Evidence, Traits};
 use super::peers::Peers;
-use super::templates::Templates;
+use super::templates::{Templates, dissent};
 use crate::fitted::{Signal, Stages};
 use crate::graph::{Graph, PageId};
 
@@ -49,7 +49,11 @@ impl Census {
         own: &Traits,
     ) -> Judgement {
         let alone = self.templates.signals(graph, evidence, page, own);
-        let among_peers = self.peers.signals(graph, evidence, page, weights.alone.log_odds(&alone));
+        let mut among_peers =
+            self.peers.signals(graph, evidence, page, weights.alone.log_odds(&alone));
+        if evidence.examples.is_empty() {
+            among_peers.extend(dissent(own, &self.templates.get(evidence, page, own).mean));
+        }
         let log_odds = unless_example(evidence, page, weights.among_peers.log_odds(&among_peers));
         Judgement { alone, among_peers, log_odds }
     }

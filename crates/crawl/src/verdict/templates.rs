@@ -120,11 +120,30 @@ impl Templates {
                 ("linked with a price", own.shown_with_price, 0.5),
                 ("unique text", own.unique_text - mean.unique_text, 0.1),
             ]);
+            signals.extend(dissent(own, &mean));
         } else {
             signals.extend(example_signals(graph, evidence, page, own, &mean));
         }
         signals
     }
+}
+
+/// A model that is sure of a page, and as sure of the opposite for its template, has seen a
+/// difference that the template's outline hides.
+pub fn dissent(own: &Traits, mean: &Traits) -> [Signal; 2] {
+    let ramp = |value: f64| (value / 2.0).clamp(0.0, 1.0);
+    [
+        (
+            "sure of it, against its template",
+            ramp(own.score - 2.0) * ramp(own.score - mean.score - 3.0),
+            4.0,
+        ),
+        (
+            "sure against it, in a sure template",
+            ramp(-own.score - 2.0) * ramp(mean.score - 1.0),
+            -4.0,
+        ),
+    ]
 }
 
 fn example_signals(

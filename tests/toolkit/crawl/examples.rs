@@ -71,7 +71,7 @@ fn the_suggested_example_finds_all_of_its_kind_and_lasts_through_a_refresh() {
     for flags in ["--examples examples.csv --refresh", "--refresh"] {
         folder.run(&command(&site, flags));
         assert_entities(&folder, recipes());
-        assert_eq!(summary(&folder)["coverage"], "complete", "{}", summary(&folder)["doubts"]);
+        assert_eq!(summary(&folder)["coverage"], "complete");
     }
 }
 

@@ -81,7 +81,10 @@ fn rejected(facts: &Facts) -> Option<Doubt> {
             && facts.stock.place_has_entities(link)
             && facts.stock.chance(link) >= 0.25;
         let is_own_kind = link.shown.as_preview || graph.patterns[link.pattern] != "/*";
-        (is_beside_entities && is_own_kind || graph.pages[page].probability >= BORDERLINE)
+        // An example has ruled out the site's other kinds of URL.
+        let is_borderline = graph.pages[page].probability >= BORDERLINE
+            && (facts.evidence.examples.is_empty() || facts.stock.family_has_entities(link.family));
+        (is_beside_entities && is_own_kind || is_borderline)
             && !known.contains(&graph.pages[page].original)
             && facts.listings.binary_search(&page).is_err()
     };

@@ -139,10 +139,15 @@ impl<'a> Clerk<'a, '_> {
             read.is_some_and(|read| read.visit < self.visit.judged_since || step.label.is_some());
         // A verdict depends on the rest of the site, so it can flip on a page near the threshold.
         let rejected_as = read.and_then(|read| read.rejected_as);
-        if !is_rejudged
-            && rejected_as.is_some()
-            && self.answers.stamps(step)?.map(Some).contains(&rejected_as)
-        {
+        let is_as_before = match rejected_as {
+            Some(then) => {
+                let now = self.answers.stamps(step)?;
+                // A page that scored next to nothing has no fields to compare.
+                now.contains(&then) || (then == 0 || now[0] == 0) && step.probability < Some(0.5)
+            }
+            None => false,
+        };
+        if !is_rejudged && is_as_before {
             if verdict.probability < SURELY {
                 return Ok(());
             }

@@ -66,7 +66,9 @@ impl Gist {
         } else if is_accepted {
             lost_facts && (lost_words || is_retitled)
         } else {
-            lost_facts || lost_words && (had == 0 || is_retitled || !self.is_same_thing(older))
+            // A notice may show the prices of other adverts.
+            let is_notice = is_retitled && (lost_words || had > 1 && 2 * kept <= had);
+            lost_facts || is_notice || lost_words && (had == 0 || !self.is_same_thing(older))
         }
     }
 

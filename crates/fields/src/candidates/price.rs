@@ -355,7 +355,8 @@ pub fn list_prices(sums: &[Candidate], price: Option<&Candidate>) -> Vec<Candida
             .filter(|higher| (value..value * 20.0).contains(higher) && *higher > value)?;
         let signs =
             FORMER_SIGNS.iter().chain([&offers::LISTED]).filter(|sign| sum.has(sign)).count();
-        let is_apart = sum.cell.is_some_and(|at| places.iter().all(|place| place.abs_diff(at) > 5));
+        let is_apart = sum.cell.is_some_and(|at| places.iter().all(|place| place.abs_diff(at) > 5))
+            || sum.has("beside the main content") && !price.has("beside the main content");
         let candidate =
             Candidate::new(Datum::Number(higher), sum.choice.source, "a higher sum", -1.0)
                 .by("marked as a former price", signs as f64, 2.0)

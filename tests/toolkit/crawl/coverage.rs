@@ -198,3 +198,17 @@ fn filters_that_repeat_the_stock_are_left_unless_the_crawl_is_exhaustive() {
         assert!(site.pages().len() - first > 600, "{}", site.pages().len());
     }
 }
+
+#[test]
+fn look_alikes_in_the_table_are_a_doubt() {
+    let folder = Folder::new();
+    folder.run("generate sites --out sites --sites 1 --listings 30");
+    let site = folder.serve("sites/site-001");
+    folder.run(&format!("crawl {} --delay 0 --out out", site.url));
+    let found = summary(&folder);
+    assert!(found["entities"].as_u64() > Some(40), "the model now tells this site's posts apart");
+    assert_eq!(
+        (&found["coverage"], &found["doubts"][0]["kind"]),
+        (&"unknown".into(), &"mixed".into())
+    );
+}

@@ -17,6 +17,7 @@ const LEAST_STOCK: usize = 3;
 const LEAST_FULL_PAGE: usize = 6;
 /// A rejected page with this probability was nearly accepted.
 const BORDERLINE: f64 = 0.25;
+const SURE: f64 = 0.9;
 /// A table with fewer rows may be a stray page or two of a stock that was not recognised.
 const FEW_ROWS: usize = 10;
 const WITH_EXAMPLE: &str =
@@ -24,7 +25,7 @@ const WITH_EXAMPLE: &str =
 
 pub fn mismatches(facts: &Facts) -> Vec<Doubt> {
     let mut doubts = Vec::from_iter(
-        [short_of_total, cut_lists, rejected, merged, no_entities, weak_match]
+        [short_of_total, cut_lists, rejected, merged, no_entities, weak_match, mixed]
             .iter()
             .filter_map(|check| check(facts)),
     );
@@ -142,6 +143,21 @@ fn weak_match(facts: &Facts) -> Option<Doubt> {
         "the model does not fit this site well; check that this row is an entity. Then {WITH_EXAMPLE}"
     );
     is_weak.then(|| doubt("weak_match", facts.url(first), message))
+}
+
+/// Many rows are unsure, and of other templates than the sure ones.
+fn mixed(facts: &Facts) -> Option<Doubt> {
+    let layout = |page: &PageId| facts.evidence.layouts.of(*page);
+    let (sure, unsure): (Vec<PageId>, Vec<PageId>) =
+        facts.entities.iter().partition(|&&page| facts.graph.pages[page].probability >= SURE);
+    let usual = FxHashSet::from_iter(sure.iter().map(layout));
+    let others = Vec::from_iter(unsure.iter().filter(|page| !usual.contains(&layout(page))));
+    let message = format!(
+        "{} are of another template than the rest, and may be no entities; open this one, and if it is none, reject its template in `toolkit review`",
+        counted(others.len(), "row")
+    );
+    let are_many = others.len() >= LEAST_STOCK && others.len() * 5 > facts.entities.len();
+    (are_many && sure.len() >= LEAST_STOCK).then(|| doubt("mixed", facts.url(*others[0]), message))
 }
 
 /// Templates that the site lists as it would its stock, but that are not in the table.

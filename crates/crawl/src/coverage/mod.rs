@@ -61,8 +61,9 @@ pub fn assess(facts: &Facts) -> Assessment {
         coverage,
         evidence: witness.filter(|_| is_complete),
         doubts,
-        missing: estimate.likely,
-        range: (estimate.least, most),
+        // The witness outweighs a guess from unread links.
+        missing: if is_complete { 0 } else { estimate.likely },
+        range: (if is_complete { 0 } else { estimate.least }, most),
     }
 }
 

@@ -25,6 +25,7 @@ fn trimmed(text: &str) -> &str {
 
 /// What a typed number may mean: `1.234` is a thousand and more, or a little over one.
 pub fn values_of(typed: &str) -> Vec<f64> {
+    let typed = &typed.replace(char::is_whitespace, " ");
     let read = quantities(typed)
         .map(|found| found.value)
         .chain(numbers(typed).map(|(value, _)| value))
@@ -171,5 +172,6 @@ mod tests {
             assert_eq!(cut.apply(other).unwrap().0, value, "{example}");
         }
         assert_eq!(Cut::to_text("Redwood", "red"), None);
+        assert_eq!(values_of("1\u{a0}400"), [1400.0]);
     }
 }

@@ -82,7 +82,7 @@ def trial(job: Job, folder: Path, rng: random.Random) -> int:
         else:
             run(job.command(killed))
         found, runs = files(killed), runs + 1
-        if differing := [name for name in expected | found if expected.get(name, "") != found.get(name, "")]:
+        if differing := [name for name in expected | found if expected.get(name, ()) != found.get(name, ())]:
             print(f"{job.name}, run {runs}:", *differing, file=sys.stderr)
             wrong += 1
     row(job.name, kills, runs, wrong)

@@ -2,7 +2,7 @@
 
 use super::evidence::{Evidence, Traits};
 use super::peers::Peers;
-use super::templates::{Templates, dissent};
+use super::templates::Templates;
 use crate::fitted::{Signal, Stages};
 use crate::graph::{Graph, PageId};
 
@@ -52,7 +52,7 @@ impl Census {
         let mut among_peers =
             self.peers.signals(graph, evidence, page, weights.alone.log_odds(&alone));
         if evidence.examples.is_empty() {
-            among_peers.extend(dissent(own, &self.templates.get(evidence, page, own).mean));
+            among_peers.extend(self.templates.dissent(graph, evidence, page, own));
         }
         let log_odds = unless_example(evidence, page, weights.among_peers.log_odds(&among_peers));
         Judgement { alone, among_peers, log_odds }

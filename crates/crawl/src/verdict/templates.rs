@@ -20,6 +20,8 @@ pub struct Template {
     /// Without copies.
     pub distinct: usize,
     squared_scores: f64,
+    /// How many of its pages the model is sure of.
+    sure: usize,
     /// How many of its distinct pages the model expects to be entities.
     believed: f64,
 }
@@ -27,6 +29,8 @@ pub struct Template {
 #[derive(Default)]
 pub struct Templates {
     by_layout: FxHashMap<usize, Template>,
+    /// The count and the summed scores of a template's pages that one place links to.
+    by_place: FxHashMap<(usize, u64), (f64, f64)>,
     /// The best mean score, with small templates marked down.
     best: f64,
     /// The mean score of the template with most believed pages.
@@ -38,8 +42,12 @@ impl Templates {
     /// `traits` has each page's.
     pub fn of(graph: &Graph, evidence: &Evidence, traits: &[Traits]) -> Self {
         let (mut by_layout, mut seen) = (FxHashMap::<_, Template>::default(), FxHashSet::default());
+        let mut by_place = FxHashMap::<_, (f64, f64)>::default();
         for (page, traits) in traits.iter().enumerate() {
             let layout = evidence.layouts.of(page);
+            let (count, scores) =
+                by_place.entry((layout, graph.chosen(page).shown.place)).or_default();
+            (*count, *scores) = (*count + 1.0, *scores + traits.score);
             let template = by_layout.entry(layout).or_default();
             template.pages += 1;
             if seen.insert((layout, graph.pages[page].original)) {
@@ -47,6 +55,7 @@ impl Templates {
                 template.believed += sigmoid(traits.score);
             }
             template.squared_scores += traits.score.powi(2);
+            template.sure += usize::from(traits.score > 3.0);
             template.mean.average(traits, template.pages);
         }
         let strengths =
@@ -56,7 +65,7 @@ impl Templates {
             .values()
             .max_by(|a, b| a.believed.total_cmp(&b.believed))
             .map_or(0.0, |main| main.mean.score);
-        Self { main, best: strengths.fold(f64::MIN, f64::max), believed, by_layout }
+        Self { main, best: strengths.fold(f64::MIN, f64::max), believed, by_layout, by_place }
     }
 
     pub fn get(&self, evidence: &Evidence, page: PageId, own: &Traits) -> Template {
@@ -65,9 +74,43 @@ impl Templates {
             pages: 1,
             distinct: 1,
             squared_scores: own.score.powi(2),
+            sure: 0,
             believed: 0.0,
         };
         self.by_layout.get(&evidence.layouts.of(page)).copied().unwrap_or(alone)
+    }
+
+    /// A model that is sure of a page, and of the opposite for much of its template, has seen a
+    /// difference that the template's outline hides. So has one that is against a whole list.
+    pub fn dissent(
+        &self,
+        graph: &Graph,
+        evidence: &Evidence,
+        page: PageId,
+        own: &Traits,
+    ) -> [Signal; 3] {
+        let ramp = |value: f64| (value / 2.0).clamp(0.0, 1.0);
+        let template = self.get(evidence, page, own);
+        let (usual, sure_share) =
+            (template.mean.score, template.sure as f64 / template.pages as f64);
+        let beside =
+            self.by_place.get(&(evidence.layouts.of(page), graph.chosen(page).shown.place));
+        // The template counts as one more page of the list.
+        let in_list = beside.map_or(usual, |(count, scores)| (scores + usual) / (count + 1.0));
+        let is_against = ramp(-own.score - 2.0);
+        [
+            (
+                "sure of it, against its template",
+                ramp(own.score - 2.0) * ramp(own.score - usual - 3.0),
+                4.0,
+            ),
+            ("sure against it, in a sure template", is_against * ramp(6.0 * sure_share), -4.0),
+            (
+                "sure against it and its list, unlike its template",
+                is_against * (1.0 - own.unlinked) * ramp(usual - in_list - 1.0),
+                -4.0,
+            ),
+        ]
     }
 
     pub fn signals(
@@ -120,30 +163,12 @@ impl Templates {
                 ("linked with a price", own.shown_with_price, 0.5),
                 ("unique text", own.unique_text - mean.unique_text, 0.1),
             ]);
-            signals.extend(dissent(own, &mean));
+            signals.extend(self.dissent(graph, evidence, page, own));
         } else {
             signals.extend(example_signals(graph, evidence, page, own, &mean));
         }
         signals
     }
-}
-
-/// A model that is sure of a page, and as sure of the opposite for its template, has seen a
-/// difference that the template's outline hides.
-pub fn dissent(own: &Traits, mean: &Traits) -> [Signal; 2] {
-    let ramp = |value: f64| (value / 2.0).clamp(0.0, 1.0);
-    [
-        (
-            "sure of it, against its template",
-            ramp(own.score - 2.0) * ramp(own.score - mean.score - 3.0),
-            4.0,
-        ),
-        (
-            "sure against it, in a sure template",
-            ramp(-own.score - 2.0) * ramp(mean.score - 1.0),
-            -4.0,
-        ),
-    ]
 }
 
 fn example_signals(

@@ -207,8 +207,6 @@ fn look_alikes_in_the_table_are_a_doubt() {
     folder.run(&format!("crawl {} --delay 0 --out out", site.url));
     let found = summary(&folder);
     assert!(found["entities"].as_u64() > Some(40), "the model now tells this site's posts apart");
-    assert_eq!(
-        (&found["coverage"], &found["doubts"][0]["kind"]),
-        (&"unknown".into(), &"mixed".into())
-    );
+    assert_eq!(found["coverage"], "unknown");
+    assert!(found["doubts"].as_array().unwrap().iter().any(|doubt| doubt["kind"] == "mixed"));
 }

@@ -1,4 +1,4 @@
-"""Crawls growing numbers of generated pages, on one site and spread over many, with default flags.
+"""Crawls growing numbers of generated pages, on one site and spread over many, with `--exhaustive`.
 
 Then exports each crawl. The server shares the machine, so its CPU time is given beside ours: if
 time for each page grows, that shows whose it is. No peak reads lower than this script's own
@@ -25,7 +25,7 @@ def measure(toolkit: Path, pages: int, sites: int) -> None:
         with background([toolkit, "serve", *sorted(folder.glob("sites/site-*"))]) as server:
             assert server.stdout
             (folder / "seeds.txt").write_text("".join(server.stdout.readline() for _ in range(sites)))
-            flags = ["--max-pages", str(pages // sites), "--delay", "0", "--concurrency", "4"]
+            flags = ["--max-pages", str(pages // sites), "--exhaustive", "--delay", "0", "--concurrency", "4"]
             cost = run([toolkit, "crawl", "--seeds", folder / "seeds.txt", *flags, "--out", folder / "out"])
         server_seconds = children_cpu_seconds() - before - cost.cpu_seconds
         requests = json.loads((folder / "out/summary.json").read_text())["totals"][0]["requests"]

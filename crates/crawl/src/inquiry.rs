@@ -60,12 +60,16 @@ pub fn inquire(
     } else if robots.is_some_and(|file| !robots_allow(&file, url, &plan.fetch.user_agent)) {
         trail.held_by = bounds.refuses(url).or(Some("robots"));
     }
-    let Account { past, ids, .. } = Account::of(store, &store.latest_visit()?, summary, &pages)?;
+    let (visit, mut entity) = (store.latest_visit()?, None);
+    let Account { ids, .. } = Account::of(store, &visit, summary, &pages, &mut drop)?;
     let shown = steps.iter().rev().find_map(|step| ids.get(&step.id));
-    let entity = past.entities.into_iter().find(|entity| match shown {
-        Some(id) => entity.id == *id,
-        None => entity.url == *url || entity.copies.contains(url),
-    });
+    Account::of(store, &visit, summary, &pages, &mut |each| {
+        let is_wanted = match shown {
+            Some(id) => each.id == **id,
+            None => each.url == *url || each.copies.contains(url),
+        };
+        entity = entity.take().or(is_wanted.then_some(each));
+    })?;
     let main = entity.as_ref().and_then(|entity| {
         pages.iter().rfind(|step| step.request.url == entity.url && ids.contains_key(&step.id))
     });

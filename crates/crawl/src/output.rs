@@ -52,30 +52,24 @@ fn write_run(crawl: &Crawl, run: usize, each_entity: EntitySink) -> Result<Overv
         for summary in crawl.summaries.iter().map(|runs| &runs[run]) {
             let site = &summary.site;
             let steps = store.page_steps(&summary.run, site).map_err(io::Error::other)?;
-            let account = Account::of(store, &overview.visit, summary, &steps);
-            let account = account.map_err(io::Error::other)?;
-            for entity in account.listed() {
-                writeln!(entities, "{}", entity_line(site, entity))?;
-                each_entity(site, entity);
-            }
+            let mut written = Ok(());
+            let account = Account::of(store, &overview.visit, summary, &steps, &mut |entity| {
+                if entity.is_listed() && written.is_ok() {
+                    written = writeln!(entities, "{}", entity_line(site, &entity));
+                    each_entity(site, &entity);
+                } else if entity.is_by_label {
+                    rejected.insert(entity.id);
+                }
+            });
+            let account = written.and(account.map_err(io::Error::other))?;
             for step in &steps {
-                writeln!(pages, "{}", page_line(site, step, account.ids.get(&step.id)))?;
+                writeln!(pages, "{}", page_line(site, step, account.ids.get(&step.id).map(|id| &**id)))?;
             }
             let overruled = steps
                 .iter()
                 .filter(|step| step.verdict.is_none())
                 .filter_map(|step| step.detected.as_ref());
-            let dropped = account
-                .past
-                .entities
-                .iter()
-                .filter(|entity| entity.is_by_label && !entity.is_listed());
-            rejected.extend(
-                overruled
-                    .map(|verdict| &verdict.entity)
-                    .chain(dropped.map(|entity| &entity.id))
-                    .cloned(),
-            );
+            rejected.extend(overruled.map(|verdict| verdict.entity.clone()));
             // An earlier answer may have made it a row, which the detector never did.
             let denied =
                 steps.iter().filter(|step| step.label == Some(false) && step.detected.is_none());
@@ -109,7 +103,7 @@ fn entity_line(site: &str, entity: &Entity) -> Value {
     line
 }
 
-fn page_line(site: &str, step: &Step, entity: Option<&String>) -> Value {
+fn page_line(site: &str, step: &Step, entity: Option<&str>) -> Value {
     json!({
         "url": step.request.url,
         "status": if step.is_revalidated { Some(304) } else { step.status },

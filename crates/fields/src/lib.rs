@@ -23,7 +23,7 @@ mod vote;
 
 pub use column::Column;
 pub use explain::Contender;
-pub use gaps::gaps;
+pub use gaps::{Gaps, gaps};
 pub use ranker::Ranker;
 pub use reading::{Parts, Reading};
 pub use record::{AreaUnit, Availability, Fields, RentPeriod, Source, Transaction};

@@ -1,6 +1,7 @@
 //! What a visit makes of a site: its entities, their changes, and the past for the next visit.
 
 use garimpo_base::Result;
+use garimpo_base::hash::hash;
 use garimpo_fields::Fields;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value, json};
@@ -9,6 +10,7 @@ use super::answers::{Answer, Answers};
 use super::health::{Evidence, Health};
 use super::holding::Holding;
 use super::matching::{Fate, Matching};
+use super::roll::Roll;
 use super::site_reader::SiteReader;
 use super::{Change, ChangeKind};
 use crate::memory::{Entity, Gist, Past, Read, Standing, Visit};
@@ -20,53 +22,87 @@ const MAX_COPIES: usize = 8;
 const SURELY: f64 = 0.95;
 
 pub struct Account {
-    /// With this visit in it.
-    pub past: Past,
     pub changes: Vec<Change>,
     /// The entity that each step shows.
-    pub ids: FxHashMap<i64, String>,
+    pub ids: FxHashMap<i64, Box<str>>,
     pub health: Health,
 }
 
 struct Clerk<'a, 'b> {
     visit: &'b Visit,
     answers: &'b Answers<'a>,
+    /// Without its entities.
+    past: Past,
     account: Account,
 }
 
+/// Is given each entity as the visit leaves it, listed or not. They take kilobytes each.
+type Each<'a> = &'a mut dyn FnMut(Entity);
+
 impl Account {
     /// `steps` are the run's page steps on the summary's site.
-    pub fn of(store: &Store, visit: &Visit, summary: &SiteSummary, steps: &[Step]) -> Result<Self> {
+    pub fn of(
+        store: &Store,
+        visit: &Visit,
+        summary: &SiteSummary,
+        steps: &[Step],
+        each: Each,
+    ) -> Result<Self> {
+        Ok(Self::draw_up(store, visit, summary, steps, false, each)?.0)
+    }
+
+    /// The site's past, with this visit in it.
+    pub fn next_past(
+        store: &Store,
+        visit: &Visit,
+        summary: &SiteSummary,
+        steps: &[Step],
+    ) -> Result<Past> {
+        let mut entities = Vec::new();
+        let each = &mut |entity| entities.push(entity);
+        let (_, past) = Self::draw_up(store, visit, summary, steps, true, each)?;
+        Ok(Past { entities, was_emptied: false, ..past })
+    }
+
+    fn draw_up(
+        store: &Store,
+        visit: &Visit,
+        summary: &SiteSummary,
+        steps: &[Step],
+        remembers_pages: bool,
+        each: Each,
+    ) -> Result<(Self, Past)> {
         let mut past = store.past(&summary.site)?;
-        let mut answers = Answers::new(store, &summary.site, steps);
+        let mut answers = Answers::new(store, &summary.site, steps)?;
         answers.reader = SiteReader::new(store, &summary.site, &answers, &mut past)?;
         let matching = Matching::of(&past.entities, &answers, summary.render_problem.is_some())?;
         let evidence = Evidence::of(&past, &answers, &matching)?;
         let holding = Holding::of(&past, &matching.fates, summary);
         let health = Health::new(summary, steps, &evidence, &holding);
-        let known = std::mem::take(&mut past.entities);
-        let account = Self { past, changes: Vec::new(), ids: FxHashMap::default(), health };
-        let mut clerk = Clerk { visit, answers: &answers, account };
-        let mut ids = FxHashSet::from_iter(known.iter().map(|entity| entity.id.clone()));
+        let (known, teaching) = (std::mem::take(&mut past.entities), past.teaching);
+        let account = Self { changes: Vec::new(), ids: FxHashMap::default(), health };
+        let mut clerk = Clerk { visit, answers: &answers, past, account };
+        let mut roll = Roll::default();
+        let mut pass = |entity: Entity| {
+            roll.add(&entity, visit.number, teaching);
+            each(entity);
+        };
+        let mut taken = FxHashSet::from_iter(known.iter().map(|entity| hash(&entity.id)));
         for (at, (entity, fate)) in known.into_iter().zip(matching.fates).enumerate() {
-            let entity = clerk.settle(entity, fate, holding.held.contains(&at))?;
-            clerk.account.past.entities.push(entity);
+            pass(clerk.settle(entity, fate, holding.held.contains(&at))?);
         }
         if !evidence.has_collapsed(&holding) {
-            for (step, gist) in matching.found {
-                clerk.admit(step, gist, &mut ids)?;
+            for step in matching.found {
+                clerk.admit(step, &mut taken)?.map(&mut pass);
             }
-            clerk.remember_pages()?;
+            if remembers_pages {
+                clerk.remember_pages()?;
+            }
         }
-        let mut account = clerk.account;
-        account.past.was_emptied = false;
-        account.health.conclude(&account.past.entities, &account.changes, visit, &evidence);
+        let Clerk { mut account, past, .. } = clerk;
+        account.health.conclude(&roll, &account.changes, &evidence);
         account.health.untaught = answers.reader.problems.clone();
-        Ok(account)
-    }
-
-    pub fn listed(&self) -> impl Iterator<Item = &Entity> {
-        self.past.entities.iter().filter(|entity| entity.is_listed())
+        Ok((account, past))
     }
 }
 
@@ -111,7 +147,7 @@ impl<'a> Clerk<'a, '_> {
         match old.standing {
             Standing::Listed => {
                 let mut changed =
-                    self.answers.changed(step, [&old.gist, &new.gist], &self.account.past)?;
+                    self.answers.changed(step, [&old.gist, &new.gist], &self.past)?;
                 // A copy that takes over may show more, which the site has not changed.
                 changed.retain(|name| old.url == new.url || !old.gist.fields.value(name).is_null());
                 if !changed.is_empty() {
@@ -131,50 +167,46 @@ impl<'a> Clerk<'a, '_> {
         Ok(new)
     }
 
-    fn admit(&mut self, step: &'a Step, gist: Gist, ids: &mut FxHashSet<String>) -> Result<()> {
-        let Some(verdict) = &step.verdict else { return Ok(()) };
-        let page = entity_id(&self.account.health.site, &step.request.url);
-        let read = self.account.past.pages.get(&page);
-        let mut is_rejudged =
+    /// `taken` has the hashes of the ids in use.
+    fn admit(&mut self, step: &'a Step, taken: &mut FxHashSet<u64>) -> Result<Option<Entity>> {
+        let Some(verdict) = &step.verdict else { return Ok(None) };
+        let read = self.past.pages.get(&self.answers.id_of(step)).copied();
+        let has_new_judge =
             read.is_some_and(|read| read.visit < self.visit.judged_since || step.label.is_some());
         // A verdict depends on the rest of the site, so it can flip on a page near the threshold.
-        let rejected_as = read.and_then(|read| read.rejected_as);
-        let is_as_before = match rejected_as {
-            Some(then) => {
-                let now = self.answers.stamps(step)?;
-                // A page that scored next to nothing has no fields to compare.
-                now.contains(&then) || (then == 0 || now[0] == 0) && step.probability < Some(0.5)
-            }
-            None => false,
-        };
-        if !is_rejudged && is_as_before {
-            if verdict.probability < SURELY {
-                return Ok(());
-            }
-            is_rejudged = true;
+        let has_flipped = !has_new_judge && self.is_as_rejected(step, read)?;
+        if has_flipped && verdict.probability < SURELY {
+            return Ok(None);
         }
         let mut id = verdict.entity.clone();
         // An entity that has moved away still has the id of this URL.
-        while !ids.insert(id.clone()) {
+        while !taken.insert(hash(&id)) {
             id = entity_id(&id, &step.request.url);
         }
-        let entity = self.entity(id, step, gist);
-        if is_rejudged {
+        let entity = self.entity(id, step, self.answers.gist(step)?);
+        if has_new_judge || has_flipped {
             self.account.health.rejudged += 1;
         } else {
             self.report_new(&entity, step);
         }
-        self.account.past.entities.push(entity);
-        Ok(())
+        Ok(Some(entity))
+    }
+
+    /// Whether the page offers what it did when an earlier visit found it no entity.
+    fn is_as_rejected(&self, step: &Step, read: Option<Read>) -> Result<bool> {
+        let Some(then) = read.and_then(|read| read.rejected_as) else { return Ok(false) };
+        let now = self.answers.stamps(step)?;
+        // A page that scored next to nothing has no fields to compare.
+        Ok(now.contains(&then) || (then == 0 || now[0] == 0) && step.probability < Some(0.5))
     }
 
     /// The entity as `step` shows it.
     fn entity(&mut self, id: String, step: &'a Step, gist: Gist) -> Entity {
         let group = self.answers.group_of(step);
         for page in &group {
-            self.account.ids.entry(page.id).or_insert_with(|| id.clone());
+            self.account.ids.entry(page.id).or_insert_with(|| id.as_str().into());
         }
-        self.account.ids.insert(step.id, id.clone());
+        self.account.ids.insert(step.id, id.as_str().into());
         let copies = group.iter().filter(|page| page.id != step.id).take(MAX_COPIES);
         Entity {
             id,
@@ -232,9 +264,9 @@ impl<'a> Clerk<'a, '_> {
     }
 
     fn remember_pages(&mut self) -> Result<()> {
-        let Account { past, ids, health, .. } = &mut self.account;
+        let (past, Account { ids, health, .. }) = (&mut self.past, &self.account);
         let is_finished = health.is_conclusive && !health.has_mass_loss;
-        let steps = || self.answers.pages.iter().map(|(step, _)| *step);
+        let steps = || self.answers.pages.iter().copied();
         let shown = steps().filter(|step| ids.contains_key(&step.id));
         let sources = FxHashSet::from_iter(shown.filter_map(|step| step.request.source.as_deref()));
         // An index may have led only to entities that the visit did not get to.
@@ -247,8 +279,9 @@ impl<'a> Clerk<'a, '_> {
             .filter(|step| sources.contains(&step.request.url) && !ids.contains_key(&step.id));
         past.indexes
             .splice(..0, indexes.map(|step| (step.request.url.clone(), step.request.depth)));
-        for (step, page) in &self.answers.pages {
-            let earlier = past.pages.get(page).filter(|read| read.visit >= self.visit.judged_since);
+        for step in steps() {
+ let page = self.answers.id_of(step);
+            let earlier = past.pages.get(&page).filter(|read| read.visit >= self.visit.judged_since);
             // A label may be undone, and the detector's verdict then holds again.
             let is_overruled = step.verdict.is_none() && step.detected.is_some();
             let rejected_as = match is_overruled || ids.contains_key(&step.id) {
@@ -256,7 +289,7 @@ impl<'a> Clerk<'a, '_> {
                 false if is_finished => Some(self.answers.stamps(step)?[0]),
                 false => earlier.and_then(|read| read.rejected_as),
             };
-            past.pages.insert(page.clone(), Read { visit: self.visit.number, rejected_as });
+            past.pages.insert(page, Read { visit: self.visit.number, rejected_as });
         }
         Ok(())
     }

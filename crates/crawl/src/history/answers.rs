@@ -1,7 +1,7 @@
 //! One visit's steps on one site, arranged to tell what became of a URL.
 
 use garimpo_base::Result;
-use garimpo_base::hash::StableHash;
+use garimpo_base::hash::{StableHash, hash};
 use garimpo_page::Page;
 use rustc_hash::FxHashMap;
 use url::Url;
@@ -27,19 +27,21 @@ pub enum Answer<'a> {
 pub struct Answers<'a> {
     store: &'a Store,
     site: &'a str,
-    /// The steps that gave a page, in order, each with the id of its URL.
-    pub pages: Vec<(&'a Step, String)>,
+    /// The steps that gave a page, in order.
+    pub pages: Vec<&'a Step>,
     by_url: FxHashMap<&'a Url, &'a Step>,
-    by_id: FxHashMap<String, &'a Step>,
-    /// The pages of each entity that the detector, or a person, has accepted; the main one first.
-    groups: FxHashMap<&'a str, Vec<&'a Step>>,
+    /// By the hash of [`Self::id_of`].
+    by_id: FxHashMap<u64, &'a Step>,
+    /// The pages that the detector, or a person, has accepted: by entity, with its main page first.
+    groups: Vec<(&'a str, &'a Step)>,
     /// A page that was read, and the later request for it that tested whether the site was still up.
     control: Option<(&'a Step, &'a Step)>,
+    has_labels: bool,
     pub reader: SiteReader,
 }
 
 impl<'a> Answers<'a> {
-    pub fn new(store: &'a Store, site: &'a str, steps: &'a [Step]) -> Self {
+    pub fn new(store: &'a Store, site: &'a str, steps: &'a [Step]) -> Result<Self> {
         let (pages, by_url, by_id, groups) = Default::default();
         let mut answers = Self {
             store,
@@ -49,6 +51,7 @@ impl<'a> Answers<'a> {
             by_id,
             groups,
             control: None,
+            has_labels: store.has_labels()?,
             reader: SiteReader::default(),
         };
         let mut latest = FxHashMap::<&Url, &Step>::default();
@@ -64,26 +67,29 @@ impl<'a> Answers<'a> {
         }
         let deciding = steps.iter().filter(|step| latest[&step.request.url].id == step.id);
         deciding.for_each(|step| answers.add(step));
-        answers
+        let is_main = |step: &Step| step.verdict.as_ref().is_some_and(|verdict| verdict.is_main);
+        answers.groups.sort_unstable_by_key(|&(entity, step)| (entity, !is_main(step), step.id));
+        Ok(answers)
     }
 
     fn add(&mut self, step: &'a Step) {
         let url = &step.request.url;
         self.by_url.insert(url, step);
         if step.probability.is_some() {
-            let id = entity_id(self.site, url);
-            self.by_id.entry(id.clone()).or_insert(step);
-            self.pages.push((step, id));
+            self.by_id.entry(hash(self.id_of(step))).or_insert(step);
+            self.pages.push(step);
         }
-        if let Some(verdict) = &step.verdict {
-            let group = self.groups.entry(&verdict.entity).or_default();
-            group.insert(if verdict.is_main { 0 } else { group.len() }, step);
-        }
+        self.groups.extend(step.verdict.as_ref().map(|verdict| (&*verdict.entity, step)));
+    }
+
+    /// The id of its URL.
+    pub fn id_of(&self, step: &Step) -> String {
+        entity_id(self.site, &step.request.url)
     }
 
     pub fn to(&self, url: &Url) -> Answer<'a> {
         let id = entity_id(self.site, url);
-        let Some(mut step) = self.by_url.get(url).or(self.by_id.get(&id)).copied() else {
+        let Some(mut step) = self.by_url.get(url).or(self.by_id.get(&hash(&id))).copied() else {
             return Answer::Unasked;
         };
         for _ in 0..=MAX_REDIRECTS {
@@ -93,7 +99,7 @@ impl<'a> Answers<'a> {
             }
         }
         match (step.probability, step.status) {
-            (Some(_), _) if entity_id(self.site, &step.request.url) == id => Answer::Page(step),
+            (Some(_), _) if self.id_of(step) == id => Answer::Page(step),
             (Some(_), _) => Answer::Elsewhere(step),
             (None, Some(404 | 410)) => Answer::Missing(step),
             _ => Answer::Failed,
@@ -102,13 +108,15 @@ impl<'a> Answers<'a> {
 
     /// The pages that show the same entity as this one, main page first; itself, if it shows none.
     pub fn group_of(&self, step: &'a Step) -> Vec<&'a Step> {
-        let group = step.verdict.as_ref().and_then(|verdict| self.groups.get(&*verdict.entity));
-        group.map_or_else(|| vec![step], |group| group.clone())
+        let entity = step.verdict.as_ref().map_or("", |verdict| &verdict.entity);
+        let from = self.groups[self.groups.partition_point(|own| own.0 < entity)..].iter();
+        let group = Vec::from_iter(from.take_while(|own| own.0 == entity).map(|own| own.1));
+        if group.is_empty() { vec![step] } else { group }
     }
 
     /// The main page of each accepted entity, in order.
     pub fn accepted(&self) -> impl Iterator<Item = &'a Step> {
-        let steps = self.pages.iter().map(|(step, _)| *step);
+        let steps = self.pages.iter().copied();
         steps.filter(|step| step.verdict.as_ref().is_some_and(|verdict| verdict.is_main))
     }
 
@@ -140,7 +148,7 @@ impl<'a> Answers<'a> {
 
     /// Whether a person has said that this URL shows no entity, in this visit or an earlier one.
     pub fn is_rejected(&self, url: &Url) -> Result<bool> {
-        Ok(self.store.label_of(url)? == Some(false))
+        Ok(self.has_labels && self.store.label_of(url)? == Some(false))
     }
 
     pub fn page(&self, step: &Step) -> Result<Option<Page>> {

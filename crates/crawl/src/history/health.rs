@@ -1,24 +1,19 @@
 //! Whether a site is up, whether its visit can be believed, and what `--check` holds against it.
 
-use std::collections::BTreeMap;
-
 use garimpo_base::{Result, named_enum};
-use garimpo_fields::{Fields, gaps};
 
 use super::answers::Answers;
 use super::holding::Holding;
 use super::matching::{Fate, Matching};
+use super::roll::{Columns, Filled, Roll};
 use super::{Change, ChangeKind};
-use crate::memory::{Entity, Past, Time, Visit};
+use crate::memory::{Past, Time};
 use crate::step::Step;
 use crate::summary::{Coverage, Doubt};
 use crate::{SiteSummary, Stop};
 
 /// A fall is sharp if it is by half or more, and by this many entities.
 const LEAST_FALL: usize = 3;
-
-/// For each of [`Fields::NAMES`], how many entities have it.
-type Filled = [usize; Fields::NAMES.len()];
 
 named_enum! {
     pub enum Condition("state") {
@@ -33,13 +28,12 @@ named_enum! {
 #[derive(Default)]
 pub struct Evidence {
     listed: usize,
-    filled: BTreeMap<String, usize>,
+    columns: Columns,
     shown: usize,
     unasked: usize,
     found: usize,
     /// The site still links to pages that it had, as a parking page does not.
     is_itself: bool,
-    teaching: u64,
     failed_control: bool,
 }
 
@@ -82,17 +76,18 @@ pub struct Health {
 impl Evidence {
     pub fn of(past: &Past, answers: &Answers, matching: &Matching) -> Result<Self> {
         let listed = || past.entities.iter().zip(&matching.fates).filter(|(e, _)| e.is_listed());
-        let is_as_before = |(step, id): &(&Step, String)| {
-            step.request.source.is_some() && past.pages.contains_key(id)
+        let is_as_before = |step: &&Step| {
+            step.request.source.is_some() && past.pages.contains_key(&answers.id_of(step))
         };
+        let mut columns = Columns::default();
+        listed().for_each(|(entity, _)| columns.add(entity, past.teaching));
         Ok(Self {
-            listed: listed().count(),
-            filled: by_column(listed().map(|(entity, _)| entity), past.teaching),
+            listed: columns.entities,
+            columns,
             shown: listed().filter(|(_, fate)| matches!(fate, Fate::Shown(..))).count(),
             unasked: listed().filter(|(_, fate)| matches!(fate, Fate::Unasked)).count(),
             found: matching.found.len(),
-            is_itself: answers.pages.iter().any(is_as_before),
-            teaching: past.teaching,
+            is_itself: !past.pages.is_empty() && answers.pages.iter().any(is_as_before),
             failed_control: answers.failed_control()?,
         })
     }
@@ -182,35 +177,22 @@ impl Health {
         }
     }
 
-    pub(super) fn conclude(
-        &mut self,
-        entities: &[Entity],
-        changes: &[Change],
-        visit: &Visit,
-        evidence: &Evidence,
-    ) {
-        let listed = || entities.iter().filter(|entity| entity.is_listed());
-        let seen = || listed().filter(|entity| entity.visit == visit.number);
+    pub(super) fn conclude(&mut self, roll: &Roll, changes: &[Change], evidence: &Evidence) {
         let count = |kind| changes.iter().filter(|change| change.kind == kind).count();
-        (self.entities, self.filled) = (listed().count(), filled(listed()));
+        (self.entities, self.filled) = (roll.listed.entities, roll.listed.filled);
         self.new += count(ChangeKind::New);
         [self.changed, self.gone] = [ChangeKind::Changed, ChangeKind::Gone].map(count);
-        self.gaps = gaps(listed().map(|entity| &entity.gist.fields));
-        self.unconfirmed = self.entities - seen().count();
-        self.last_seen = entities.iter().map(|entity| entity.last_seen).max();
+        self.gaps = roll.gaps.found();
+        self.unconfirmed = self.entities - roll.seen.entities;
+        self.last_seen = roll.last_seen;
         // What a limit kept us from asking for is not held against the site.
         let excused = if self.stopped == Stop::Exhausted { 0 } else { evidence.unasked };
-        let (before, now) = (evidence.listed, seen().count() + excused);
+        let (before, now) = (evidence.listed, roll.seen.entities + excused);
         let fewer = || {
             (2 * now <= before && now + LEAST_FALL <= before)
                 .then(|| format!("entities fell from {before} to {now}"))
         };
-        let emptier = || {
-            emptier(
-                (before, &evidence.filled),
-                (seen().count(), &by_column(seen(), evidence.teaching)),
-            )
-        };
+        let emptier = || emptier(&evidence.columns, &roll.seen);
         let none = || {
             (self.entities == 0 && self.stopped == Stop::Exhausted)
                 .then(|| "it gave no entity".to_owned())
@@ -243,45 +225,14 @@ fn obstacle(summary: &SiteSummary) -> Option<String> {
     summary.doubts.iter().find(|doubt| is_alarming(&doubt.kind)).map(|doubt| doubt.message.clone())
 }
 
-fn filled<'a>(entities: impl Iterator<Item = &'a Entity>) -> Filled {
-    let mut counts = Filled::default();
-    for entity in entities {
-        for (count, name) in counts.iter_mut().zip(Fields::NAMES) {
-            *count += usize::from(entity.gist.fields.sources.contains_key(name));
-        }
-    }
-    counts
-}
-
-/// How many have each of [`Fields::NAMES`], and each column that this teaching has given.
-fn by_column<'a>(
-    entities: impl Iterator<Item = &'a Entity> + Clone,
-    teaching: u64,
-) -> BTreeMap<String, usize> {
-    let mut counts = BTreeMap::from_iter(
-        Fields::NAMES.map(str::to_owned).into_iter().zip(filled(entities.clone())),
-    );
-    for name in entities
-        .filter(|entity| entity.gist.teaching == teaching)
-        .flat_map(|entity| entity.gist.fields.custom.keys())
-    {
-        *counts.entry(name.clone()).or_default() += 1;
-    }
-    counts
-}
-
-type Counts<'a> = (usize, &'a BTreeMap<String, usize>);
-
 /// Names the columns that half the entities or more had, and whose share has fallen sharply.
-fn emptier((before, had): Counts, (now, have): Counts) -> Option<String> {
-    let fall = |name: &str| {
-        let (old, new) =
-            (had[name] as f64 / before as f64, *have.get(name).unwrap_or(&0) as f64 / now as f64);
-        (old >= 0.5 && 2.0 * new <= old && (old - new) * now as f64 >= LEAST_FALL as f64)
+fn emptier(before: &Columns, now: &Columns) -> Option<String> {
+    let fall = |(name, old): (&str, f64)| {
+        let new = now.shares().find(|(own, _)| *own == name).map_or(0.0, |(_, share)| share);
+        (old >= 0.5 && 2.0 * new <= old && (old - new) * now.entities as f64 >= LEAST_FALL as f64)
             .then(|| format!("{name} from {:.0}% to {:.0}%", 100.0 * old, 100.0 * new))
     };
-    let taught = had.keys().map(String::as_str).filter(|name| !Fields::NAMES.contains(name));
-    let falls = Vec::from_iter(Fields::NAMES.into_iter().chain(taught).filter_map(fall));
+    let falls = Vec::from_iter(before.shares().filter_map(fall));
     (!falls.is_empty()).then(|| {
         format!(
             "filled fields fell: {}; if the site's design has changed, teach them with --examples",

@@ -19,7 +19,7 @@ pub struct Matching<'a> {
     /// For each known entity, in order.
     pub fates: Vec<Fate<'a>>,
     /// The main page of each accepted entity that is none of those.
-    pub found: Vec<(&'a Step, Gist)>,
+    pub found: Vec<&'a Step>,
 }
 
 struct Matcher<'a, 'b> {
@@ -48,20 +48,23 @@ impl<'a> Matching<'a> {
             matcher.by_other_urls(&known[at], &mut fates[at], &own_pages)?;
         }
         let unclaimed = answers.accepted().filter(|step| !matcher.claimed.contains(&step.id));
-        let found = unclaimed.map(|step| Ok((step, answers.gist(step)?))).collect::<Result<_>>()?;
-        let mut matching = Self { fates, found };
-        matching.join_by_marks(known);
+        let mut matching = Self { fates, found: unclaimed.collect() };
+        if !known.is_empty() {
+            matching.join_by_marks(known, answers)?;
+        }
         Ok(matching)
     }
 
     /// An entity that has moved with no redirect is known by a mark that no other has.
-    fn join_by_marks(&mut self, known: &[Entity]) {
-        let olds = unique(known.iter().map(|entity| &entity.gist));
-        let news = unique(self.found.iter().map(|(_, gist)| gist));
+    fn join_by_marks(&mut self, known: &[Entity], answers: &Answers) -> Result<()> {
+        let olds = unique(known.iter().map(|entity| entity.gist.mark()));
+        let marks = self.found.iter().map(|step| Ok(answers.gist(step)?.mark()));
+        let news = unique(marks.collect::<Result<Vec<_>>>()?.into_iter());
         let mut joined = FxHashSet::default();
         for (mark, new) in news {
             let Some((old, new)) = olds.get(&mark).copied().flatten().zip(new) else { continue };
-            let ((step, gist), older) = (&self.found[new], &known[old].gist);
+            let (step, older) = (self.found[new], &known[old].gist);
+ let gist = answers.gist(step)?;
             let has_left = match self.fates[old] {
                 Fate::Lost(..) => true,
                 Fate::Shown(..) => false,
@@ -70,18 +73,19 @@ impl<'a> Matching<'a> {
             if has_left && gist.is_same_thing(older) {
                 joined.insert(step.id);
                 if !gist.has_lost(older, true) {
-                    self.fates[old] = Fate::Shown(step, gist.clone().into());
+                    self.fates[old] = Fate::Shown(step, gist.into());
                 }
             }
         }
-        self.found.retain(|(step, _)| !joined.contains(&step.id));
+        self.found.retain(|step| !joined.contains(&step.id));
+Ok(())
     }
 }
 
 /// The place of each mark; none for one that several have.
-fn unique<'a>(gists: impl Iterator<Item = &'a Gist>) -> FxHashMap<Mark, Option<usize>> {
+fn unique(marks: impl Iterator<Item = Option<Mark>>) -> FxHashMap<Mark, Option<usize>> {
     let mut places = FxHashMap::default();
-    for (at, mark) in gists.enumerate().filter_map(|(at, gist)| Some((at, gist.mark()?))) {
+    for (at, mark) in marks.enumerate().filter_map(|(at, mark)| Some((at, mark?))) {
         places.entry(mark).and_modify(|place| *place = None).or_insert(Some(at));
     }
     places

@@ -10,6 +10,7 @@ mod change;
 mod health;
 mod holding;
 mod matching;
+mod roll;
 mod site_reader;
 mod unread;
 mod visits;

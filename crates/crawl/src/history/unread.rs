@@ -21,7 +21,7 @@ pub fn unread(crawl: &Crawl) -> Result<Vec<Unread>> {
     let (store, mut all) = (&crawl.store, Vec::new());
     for summary in crawl.summaries.iter().map(|runs| &runs[0]).filter(|_| store.visit() > 1) {
         let steps = store.page_steps(&summary.run, &summary.site)?;
-        let answers = Answers::new(store, &summary.site, &steps);
+        let answers = Answers::new(store, &summary.site, &steps)?;
         for entity in store.past(&summary.site)?.entities {
             let is_unread = matches!(answers.to(&entity.url), Answer::Unasked | Answer::Failed);
             if !is_unread || !(entity.is_listed() || entity.is_by_label) {

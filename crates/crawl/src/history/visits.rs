@@ -74,7 +74,7 @@ pub fn prepare(store: &Arc<Store>, plan: &Plan, goal: &Goal, refresh: bool) -> R
     let pasts = ended.iter().map(|runs| {
         let summary = &runs[0];
         let steps = store.page_steps(&summary.run, &summary.site)?;
-        let mut past = Account::of(store, &last, summary, &steps)?.past;
+        let mut past = Account::next_past(store, &last, summary, &steps)?;
         trim(&mut past, visit.number, by_name.get(&summary.site).copied());
         rejections.extend(rejected_copies(&steps));
         let in_table =

@@ -5,6 +5,7 @@ mod examples;
 mod file;
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use garimpo_base::{Error, Progress, Result, counted};
 use garimpo_page::{Layout, Page};
@@ -30,6 +31,8 @@ pub struct Model {
     pub page: Option<Classifier>,
     /// None if it was trained on pages without URLs.
     pub link: Option<Classifier>,
+    #[serde(skip)]
+    digest: OnceLock<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -104,13 +107,13 @@ impl Model {
             sites: corpus.entries.iter().map(|entry| entry.site.clone()).collect(),
             groups: corpus.entries.iter().map(|entry| entry.group.clone()).collect(),
         };
-        Ok(Trained { model: Self { trained_on, page, link }, warnings })
+        Ok(Trained { model: Self { trained_on, page, link, digest: OnceLock::new() }, warnings })
     }
 
     /// SHA-256 of the model's content, in hexadecimal.
     pub fn digest(&self) -> String {
-        let digest = Sha256::digest(serde_json::to_vec(self).expect("a model is plain data"));
-        garimpo_base::hex(&digest)
+        let content = || serde_json::to_vec(self).expect("a model is plain data");
+        self.digest.get_or_init(|| garimpo_base::hex(&Sha256::digest(content()))).clone()
     }
 
     pub fn classifier(&self, task: Task) -> Option<&Classifier> {

@@ -1,7 +1,6 @@
 """Crawls saved sites behind nginx with `toolkit` and with its peers, breadth-first, 16 requests in flight.
 
-PEER is a Scrapy script that takes a URL and a number of requests in flight. It is run with this
-Python. Pages are the HTML responses with status 200 in nginx's own log. Times are of whole
+Scrapy is run with this Python. Pages are the HTML responses with status 200 in nginx's own log. Times are of whole
 processes, so start-up weighs on small sites.
 """
 
@@ -13,7 +12,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import Command, background, children_cpu_seconds, row, run, scratch
+from measure import PEERS, Command, background, children_cpu_seconds, row, run, scratch
 
 IN_FLIGHT = 16
 OURS, SCRAPY = "toolkit", "Scrapy"
@@ -87,12 +86,12 @@ def race(site: Path, args: argparse.Namespace) -> dict[str, Crawl]:
         with scratch() as out:
             commands: dict[str, Command] = {OURS: [args.toolkit, "crawl", url, *flags, "--out", out]}
             if args.spider:
-                commands["spider"] = [args.spider, url]
+                commands["spider"] = [args.spider, url, IN_FLIGHT]
             if args.floor:
                 commands["floor"] = [args.floor, url, IN_FLIGHT]
             # One round of Scrapy is long enough to be steady.
             if turn == 0:
-                commands[SCRAPY] = [sys.executable, args.peer, url, IN_FLIGHT]
+                commands[SCRAPY] = [sys.executable, PEERS / "scrapy_site.py", url, IN_FLIGHT]
             for name, command in commands.items():
                 rounds.setdefault(name, []).append(crawl(site, port, command))
     return {name: sorted(runs, key=lambda one: one.rate)[(len(runs) - 1) // 2] for name, runs in rounds.items()}
@@ -109,11 +108,8 @@ def compare(site: str, crawls: dict[str, Crawl]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("toolkit", type=Path)
-    parser.add_argument("peer", type=Path)
     parser.add_argument("sites", type=Path, nargs="+")
-    parser.add_argument(
-        "--spider", type=Path, help=f"a program on the spider crate: takes a URL, {IN_FLIGHT} in flight"
-    )
+    parser.add_argument("--spider", type=Path, help="peers/spider, built: only finds links")
     parser.add_argument("--floor", type=Path, help="crates/fetch/examples/floor.rs, built: only fetches and tokenises")
     parser.add_argument("--rounds", type=int, default=3, help="runs of all but Scrapy; the median counts (default: 3)")
     args = parser.parse_args()

@@ -1,33 +1,38 @@
-"""Times `toolkit eval` beside scikit-learn and Weka, on the same corpus, folds and features.
+"""Times `toolkit eval` beside peers/sklearn_pages.py, on the same corpus and folds.
 
-PEER is a script that takes a manifest and, optionally, `--learners trees.J48` for Weka.
-It is run with this Python.
+Then passes scikit-learn's predictions to `eval`, and exits with 1 unless it finds the same F1 for them.
 """
 
 import argparse
+import json
+import subprocess
 import sys
 from pathlib import Path
 
-from measure import row, run, scratch
-
-RACES = [
-    ("naive-bayes,cart,logistic,svm", "scikit-learn", []),
-    ("c45", "Weka J48", ["--learners", "trees.J48"]),
-]
+from measure import PEERS, row, run, scratch
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("toolkit", "manifest", "peer"):
+    for name in ("toolkit", "manifest"):
         parser.add_argument(name, type=Path)
     args = parser.parse_args()
-    row("learners", "our seconds", "our CPU seconds", "peer", "its seconds", "times as long")
-    for learners, peer, flags in RACES:
-        with scratch() as out:
-            study = ["--task", "page", "--features", "classic", "--learner", learners]
-            ours = run([args.toolkit, "eval", args.manifest, *study, "--out", out])
-        theirs = run([sys.executable, args.peer, args.manifest, *flags])
-        row(learners, ours.seconds, ours.cpu_seconds, peer, theirs.seconds, theirs.seconds / ours.seconds)
+    peer = [sys.executable, PEERS / "sklearn_pages.py", args.manifest]
+    with scratch() as out:
+        study = [args.toolkit, "eval", args.manifest, "--task", "page", "--features", "classic", "--out", out]
+        ours, theirs = run([*study, "--learner", "naive-bayes,cart,logistic,svm"]), run(peer)
+        row("our seconds", "our CPU seconds", "scikit-learn's seconds", "times as long")
+        row(ours.seconds, ours.cpu_seconds, theirs.seconds, theirs.seconds / ours.seconds)
+
+        printed = subprocess.run([*peer, "--predictions", out], capture_output=True, text=True, check=True).stdout
+        stated = dict(line.split() for line in printed.splitlines())
+        run([*study, "--learner", "naive-bayes", *(f"--predictions={name}={out / name}.csv" for name in stated)])
+        results = json.loads((out / "metrics.json").read_text())["results"]
+    found = {result["learner"]: f"{result['f1']:.6f}" for result in results if result["features"] == "outside"}
+    row("scikit-learn's learner", "its own F1", "by toolkit eval")
+    for name, f1 in stated.items():
+        row(name, f1, found[name])
+    sys.exit(found != stated)
 
 
 if __name__ == "__main__":

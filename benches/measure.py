@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 Command = Sequence[str | int | Path]
+PEERS = Path(__file__).with_name("peers")
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,8 @@ pub struct CorpusRow<'a> {
     pub anchor: Option<&'a str>,
     /// Whether it is an entity page; `None` in an unlabelled corpus.
     pub label: Option<bool>,
+    /// Its label, in a corpus of more than two classes.
+    pub class: Option<&'a str>,
     /// From the manifest, else from the URL.
     pub site: &'a str,
     /// The sites that share its template. A split never parts them.
@@ -96,6 +98,7 @@ impl Corpus {
             url: entry.url.as_ref().map(url::Url::as_str),
             anchor: entry.anchor.as_deref(),
             label: entry.label,
+            class: entry.class.as_deref(),
             site: &entry.site,
             group: &entry.group,
             part: entry.part,

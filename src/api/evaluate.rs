@@ -9,10 +9,10 @@ use garimpo_learn::learner::{Learner, Settings};
 use super::input::owned_paths;
 use super::{CorpusOptions, FitOptions, Job};
 use crate::experiment::{
-    Experiment, Floor, Measurement, Outcome, Run, is_experiment, with_settings,
+    Experiment, Floor, Measurement, Outcome, PairedTest, Run, adjust, is_experiment, with_settings,
 };
 
-/// The options of [`evaluate`]. An experiment file takes only `model`, `data` and the floors.
+/// The options of [`evaluate`]. An experiment file takes only `model`, `predictions`, `data` and the floors.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct EvalOptions {
@@ -28,6 +28,12 @@ pub struct EvalOptions {
     pub weka: bool,
     /// Options of the learners, each such as `ridge=0.1`.
     pub set: Vec<String>,
+    /// Chooses each learner's other options inside each training fold.
+    pub tune: bool,
+    /// Other programs' predictions, as `toolkit predict` prints them, each with a name for its row.
+    pub predictions: Vec<(String, PathBuf)>,
+    /// The classifiers to test against each other, by learner or as `features/learner`; by default every two.
+    pub pairs: Vec<[String; 2]>,
     /// What shapes every fit.
     pub fit: FitOptions,
     /// By default the corpus's own split, else 5 folds by site.
@@ -58,6 +64,8 @@ pub struct Evaluation {
     pub results: Vec<Measurement>,
     /// Rules that learn nothing, which a learner must beat.
     pub baselines: Vec<Measurement>,
+    /// Paired tests of the classifiers.
+    pub comparisons: Vec<PairedTest>,
     /// All of `metrics.json`, with an experiment's crawl, topic and labelling studies.
     pub metrics: serde_json::Value,
     /// What to know before trusting the figures.
@@ -83,10 +91,19 @@ pub fn evaluate(
         if options.needs_floors && experiment.floors.is_empty() {
             return Err(no_floor());
         }
-        let Outcome { results, baselines, metrics, warnings, tables, report } =
+        let Outcome { results, baselines, comparisons, metrics, warnings, tables, report } =
             experiment.run(&out, progress)?;
         let floors = experiment.floors;
-        Ok(Evaluation { results, baselines, metrics, warnings, summary: tables, report, floors })
+        Ok(Evaluation {
+            results,
+            baselines,
+            comparisons,
+            metrics,
+            warnings,
+            summary: tables,
+            report,
+            floors,
+        })
     })
 }
 
@@ -128,10 +145,10 @@ impl EvalOptions {
             }
             (team.features, team.top_features) = (shaped, self.fit.top());
         }
-        for settings in run.learners_mut() {
+        for Member { settings, grid, .. } in run.members_mut() {
             let solver = self.fit.solver;
-            let chosen = with_settings(Settings { solver, ..settings.clone() }, &self.set)?;
-            *settings = if self.weka { chosen.like_weka() } else { chosen };
+            *settings = with_settings(Settings { solver, ..settings.clone() }, &self.set)?;
+            adjust(settings, grid, self.tune, self.weka);
         }
         let Self { split: method, folds, test_fraction, balance, repeats, .. } = *self;
         for (name, count, least, most) in
@@ -144,7 +161,7 @@ impl EvalOptions {
         let split = Split { method, folds, test_fraction, balance };
         split.check()?;
         let (options, repeats) = (self.corpus.labelled(), repeats.unwrap_or(1));
-        Ok(Run { options, split, repeats, seed: self.fit.seed, ..run })
+        Ok(Run { options, split, repeats, seed: self.fit.seed, pairs: self.pairs.clone(), ..run })
     }
 
     fn experiment(&self, sources: &[PathBuf]) -> Result<Experiment> {
@@ -173,7 +190,12 @@ impl EvalOptions {
             }
             _ => {
                 let plain = Run::choosing(run.sources.clone(), &self.tasks, Vec::new(), &[])?;
-                let plain = Run { seed: run.seed, options: run.options.clone(), ..plain };
+                let plain = Run {
+                    seed: run.seed,
+                    options: run.options.clone(),
+                    pairs: run.pairs.clone(),
+                    ..plain
+                };
                 if self.model.is_some() && run.settings() != plain.settings() {
                     return Err(Error::input(
                         "--model is scored as it is; give no features, learner or split with it",
@@ -185,6 +207,7 @@ impl EvalOptions {
         if let Some(model) = &self.model {
             experiment.use_model(model);
         }
+        experiment.add_predictions(&self.predictions)?;
         experiment.floors.extend(self.floors.iter().cloned());
         Ok(experiment)
     }

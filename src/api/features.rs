@@ -2,7 +2,9 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use garimpo_base::{Error, Progress, Result, counted, files};
+use garimpo_learn::corpus::split::Fold;
 use garimpo_learn::corpus::{self, Part, arff, libsvm};
+use garimpo_learn::eval::trials::Split;
 use garimpo_learn::features::{FeatureSet, Task, Vocabulary};
 use garimpo_learn::model::{Example, Examples, Prepared};
 use garimpo_report::parquet;
@@ -22,12 +24,20 @@ pub struct ExportFeaturesOptions {
     pub top_features: Option<NonZeroUsize>,
     /// Which features are made.
     pub shaping: FeatureOptions,
+    /// Writes a pair of files for each fold that `evaluate` would use, with that fold's own vocabulary.
+    pub per_fold: bool,
 }
 
 impl Default for ExportFeaturesOptions {
     fn default() -> Self {
         let shaping = FeatureOptions::default();
-        Self { task: Task::Page, features: FeatureSet::Classic, top_features: None, shaping }
+        Self {
+            task: Task::Page,
+            features: FeatureSet::Classic,
+            top_features: None,
+            shaping,
+            per_fold: false,
+        }
     }
 }
 
@@ -35,7 +45,7 @@ impl Default for ExportFeaturesOptions {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct FeatureFiles {
-    /// One, or for a corpus with a test side, the training side's and the test side's.
+    /// One; or the training side's and the test side's, for each fold if that was asked.
     pub files: Vec<FeatureFile>,
     /// The rows that were left out.
     pub warnings: Vec<String>,
@@ -96,22 +106,45 @@ impl ExportFeaturesOptions {
             warnings.push(format!("left out {} with no {needed}", counted(lacking, "row")));
         }
 
-        let (test, train): (Vec<_>, Vec<_>) =
-            kept.iter().partition(|example| corpus.entries[example.entry].part == Some(Part::Test));
-        let top = self.top_features.map(NonZeroUsize::get);
-        let vocabulary = Prepared::new(task, &train, &settings, top)?.vocabulary;
-        let named = |side: &str| out.with_extension(format!("{side}.{extension}"));
-        let sides = match test.is_empty() {
-            true => vec![(out.to_owned(), train)],
-            false => vec![(named("train"), train), (named("test"), test)],
-        };
-        let written =
-            sides.into_iter().map(|(path, side)| write(path, format, corpus, &vocabulary, &side));
-        let written = written.collect::<Result<_>>()?;
-        if format == Format::Libsvm {
-            files::write(&out.with_extension("names"), vocabulary.names().join("\n") + "\n")?;
+        let (top, mut written) = (self.top_features.map(NonZeroUsize::get), Vec::new());
+        for (stem, fold) in self.folds(corpus)? {
+            let [train, test] = [&fold.train, &fold.test].map(|side| {
+                Vec::from_iter(
+                    kept.iter().filter(|example| side.binary_search(&example.entry).is_ok()),
+                )
+            });
+            let vocabulary = Prepared::new(task, &train, &settings, top)?.vocabulary;
+            let named = |ending: &str| out.with_extension(format!("{stem}{ending}"));
+            let sides = match test.is_empty() && !self.per_fold {
+                true => vec![("", train)],
+                false => vec![("train.", train), ("test.", test)],
+            };
+            for (side, examples) in sides {
+                let path = named(&format!("{side}{extension}"));
+                written.push(write(path, format, corpus, &vocabulary, &examples)?);
+                if self.per_fold && format != Format::Parquet {
+                    let paths =
+                        examples.iter().flat_map(|own| [corpus.entries[own.entry].name(), "\n"]);
+                    files::write(&named(&format!("{side}paths")), String::from_iter(paths))?;
+                }
+            }
+            if format == Format::Libsvm {
+                files::write(&named("names"), vocabulary.names().join("\n") + "\n")?;
+            }
         }
         Ok(FeatureFiles { files: written, warnings })
+    }
+
+    /// Each with what its files' names have before their side.
+    fn folds(&self, corpus: &corpus::Corpus) -> Result<Vec<(String, Fold)>> {
+        let entries = &corpus.entries;
+        if !self.per_fold {
+            let (test, train) =
+                (0..entries.len()).partition(|&at| entries[at].part == Some(Part::Test));
+            return Ok(vec![(String::new(), Fold { train, test })]);
+        }
+        let trials = Split::default().plan_for(corpus, 0)?.trials.into_iter();
+        Ok(trials.map(|trial| (format!("fold{}.", trial.number), trial.fold)).collect())
     }
 }
 

@@ -39,8 +39,10 @@ pub use garimpo_fields::{
     Transaction as Deal,
 };
 pub use garimpo_learn::corpus::{Column, Part as SplitPart};
-pub use garimpo_learn::eval::comparison::Figures;
+pub use garimpo_learn::eval::classes::{ClassFigures, OneClass};
+pub use garimpo_learn::eval::comparison::{Choice, Figures};
 pub use garimpo_learn::eval::metrics::Confusion;
+pub use garimpo_learn::eval::pairs::Pair;
 pub use garimpo_learn::eval::ranking::Ranked as RankedFeature;
 pub use garimpo_learn::eval::trials::Method as SplitMethod;
 pub use garimpo_learn::features::{FeatureSet, Task};
@@ -55,4 +57,4 @@ pub use recipe::{FeatureOptions, FitOptions};
 pub use stats::CorpusStats;
 pub use train::{TrainOptions, Trained, train};
 
-pub use crate::experiment::{Floor, Measurement};
+pub use crate::experiment::{Floor, Measurement, PairedTest};

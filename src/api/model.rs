@@ -126,6 +126,19 @@ impl Model {
         })
     }
 
+    /// The options of a classifier's learner that were set or tuned, each as `ridge=0.1`.
+    pub fn learner_options(&self, task: Task) -> Vec<String> {
+        let Some(classifier) = self.inner.classifier(task) else { return Vec::new() };
+        let settings = serde_json::json!(classifier.learner);
+        let line = garimpo_report::settings_line(&settings, &["learner", "seed", "solver"]);
+        line.split_whitespace().map(String::from).collect()
+    }
+
+    /// The classes that it tells apart, the entities' first; none if there are only two.
+    pub fn classes(&self, task: Task) -> &[String] {
+        self.inner.classifier(task).map_or(&[], |classifier| classifier.class_names())
+    }
+
     /// Scores HTML in any encoding, as `toolkit predict` does. The URL helps, if it is known.
     pub fn score_page(&self, html: impl AsRef<[u8]>, url: Option<&str>) -> Result<Score> {
         self.inner.require(Task::Page)?;

@@ -1,7 +1,7 @@
 use garimpo_base::Error;
 use garimpo_learn::corpus::Entry;
 use garimpo_learn::features::Task;
-use garimpo_learn::model::observe;
+use garimpo_learn::model::{Guess, observe};
 
 use super::{Corpus, Job, Model, Score};
 
@@ -29,6 +29,8 @@ pub struct Prediction {
     pub name: String,
     /// Or why there is none, as when the page cannot be read.
     pub score: Result<Score, String>,
+    /// Its likeliest class, if the model has more than two.
+    pub class: Option<String>,
     /// The strongest first.
     pub reasons: Vec<Reason>,
 }
@@ -54,7 +56,8 @@ impl Model {
             let classifier = model.require(task)?;
             let predict = |entry: &Entry, page: Option<&_>| {
                 let seen = observe(task, classifier.features(), entry, page)?;
-                let probability = classifier.probability(&seen);
+                let Guess { probability, class } =
+                    classifier.guess(&classifier.vocabulary.row(&seen));
                 let explained = (reasons > 0).then(|| classifier.explain(&seen).take(reasons));
                 let reasons = explained.into_iter().flatten().map(|reason| Reason {
                     feature: reason.feature.to_owned(),
@@ -63,10 +66,8 @@ impl Model {
                 });
                 Some(Prediction {
                     name: entry.name().to_owned(),
-                    score: Ok(Score {
-                        probability,
-                        is_entity: probability >= classifier.threshold,
-                    }),
+                    score: Ok(Score { probability, is_entity: class == 0 }),
+                    class: classifier.class_names().get(class).cloned(),
                     reasons: reasons.collect(),
                 })
             };
@@ -80,6 +81,7 @@ impl Model {
                 predicted.unwrap_or_else(|why| Prediction {
                     name,
                     score: Err(why),
+                    class: None,
                     reasons: Vec::new(),
                 })
             });

@@ -18,6 +18,7 @@ use crate::{EvalOptions, FeatureSet, Floor, Learner, Result, SplitMethod, Task, 
 #[command(after_help = "Examples:
   toolkit eval corpus --out report
   toolkit eval corpus --task page --features classic,rich --learner logistic,svm --out report
+  toolkit eval corpus --task page --tune --predictions mine=mine.csv --out report
   toolkit eval other-corpus --model shops.model --task page --check --floor f1=0.9 --out report
   toolkit eval train.arff test.arff --weka --out report
   toolkit eval experiments/ablations.toml --data DATA --out report")]
@@ -40,12 +41,14 @@ pub struct Args {
     /// Score this model as it is: a file, real-estate or products
     #[arg(long, value_name = "MODEL")]
     model: Option<String>,
-    /// Set the learners as near to Weka's defaults as they go
-    #[arg(long)]
-    weka: bool,
-    /// An option of the learners, such as ridge=0.1; may be repeated
-    #[arg(long, value_name = "KEY=VALUE")]
-    set: Vec<String>,
+    /// Add another program's predictions as a row: a CSV with path,probability, and label if its
+    /// threshold is not 0.5; may be repeated
+    #[arg(long, value_name = "NAME=CSV", value_parser = named_file)]
+    predictions: Vec<(String, PathBuf)>,
+    /// Test only these two against each other, such as mine,svm or rich/logistic,classic/logistic; may
+    /// be repeated [default: every two]
+    #[arg(long, value_name = "A,B", value_parser = two_names)]
+    pair: Vec<[String; 2]>,
     #[command(flatten)]
     recipe: RecipeArgs,
     #[command(flatten)]
@@ -59,6 +62,19 @@ pub struct Args {
     /// A floor for every result, such as f1=0.9, besides the experiment's; may be repeated
     #[arg(long, value_name = "FIGURE=LEAST", requires = "check", help_heading = GATE)]
     floor: Vec<Floor>,
+}
+
+fn named_file(text: &str) -> Result<(String, PathBuf), &'static str> {
+    let halves =
+        text.split_once('=').filter(|(name, file)| !name.trim().is_empty() && !file.is_empty());
+    halves
+        .map(|(name, file)| (name.trim().into(), file.into()))
+        .ok_or("give a name and a file, such as mine=mine.csv")
+}
+
+fn two_names(text: &str) -> Result<[String; 2], &'static str> {
+    let names = text.split_once(',').filter(|(a, b)| a != b && !b.contains(','));
+    names.map(|(a, b)| [a.into(), b.into()]).ok_or("give two classifiers, such as svm,c45")
 }
 
 const GATE: &str = "Experiments and floors";
@@ -94,9 +110,12 @@ pub fn run(args: Args) -> Result<()> {
         features: args.features,
         learners: args.learner,
         model: args.model,
-        weka: args.weka,
-        set: args.set,
         fit: args.recipe.options(),
+        weka: args.recipe.weka,
+        tune: args.recipe.tune,
+        set: args.recipe.set,
+        predictions: args.predictions,
+        pairs: args.pair,
         split: match (random_split, on_training) {
             (true, _) => SplitMethod::Random,
             (_, true) => SplitMethod::Training,

@@ -12,6 +12,7 @@ use crate::{ExportFeaturesOptions, FeatureSet, Result, Task, export_features};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolkit features corpus --out pages.arff
+  toolkit features corpus --per-fold --out folds/pages.libsvm
   toolkit features corpus --task link --out links.parquet")]
 pub struct Args {
     #[command(flatten)]
@@ -29,14 +30,23 @@ pub struct Args {
     /// Keep only the best K features, by information gain on the training side
     #[arg(long, value_name = "K")]
     top_features: Option<NonZeroUsize>,
+    /// Write NAME.foldN.train.EXT and NAME.foldN.test.EXT for each fold that `eval` uses, with that
+    /// fold's own vocabulary
+    #[arg(long)]
+    per_fold: bool,
     #[command(flatten)]
     shaping: FeatureArgs,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let Args { corpus, out, task, features, top_features, shaping } = args;
-    let options =
-        ExportFeaturesOptions { task, features, top_features, shaping: shaping.options() };
+    let Args { corpus, out, task, features, top_features, per_fold, shaping } = args;
+    let options = ExportFeaturesOptions {
+        task,
+        features,
+        top_features,
+        per_fold,
+        shaping: shaping.options(),
+    };
     let written = watch(export_features(&corpus.open()?, out, &options))?;
     written.warnings.iter().for_each(terminal::warn);
     for file in &written.files {
@@ -45,8 +55,7 @@ pub fn run(args: Args) -> Result<()> {
     }
     if written.files.len() == 1 {
         terminal::note(
-            "The vocabulary was fitted on all these rows. To test on unseen sites, run \
-             `toolkit split` first.",
+            "The vocabulary was fitted on all these rows. To test on unseen sites, add --per-fold.",
         );
     }
     Ok(())

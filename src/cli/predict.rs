@@ -38,20 +38,28 @@ pub fn run(args: Args) -> Result<()> {
         let count = counted(unscored.len(), "row");
         terminal::warn(format_args!("no score for {count}:\n  {}", unscored.join("\n  ")));
     }
-    let header = ["path", "probability", "label", "reasons"].map(String::from);
+    let header = ["path", "probability", "label", "class", "reasons"].map(String::from);
+    let is_shown = [true, true, true, !model.classes(args.task).is_empty(), args.explain];
+    let shown = |row: [String; 5]| {
+        row.into_iter().zip(is_shown).filter_map(|(cell, is)| is.then_some(cell))
+    };
     let rows = std::iter::once(header).chain(predictions.iter().map(cells));
-    terminal::print(to_csv(&Vec::from_iter(
-        rows.map(|row| row[..3 + usize::from(args.explain)].to_vec()),
-    )))
+    terminal::print(to_csv(&Vec::from_iter(rows.map(|row| shown(row).collect()))))
 }
 
-fn cells(prediction: &Prediction) -> [String; 4] {
+fn cells(prediction: &Prediction) -> [String; 5] {
     let shown = |score: &Score| {
         (format!("{:.6}", score.probability), u8::from(score.is_entity).to_string())
     };
     let (probability, label) = prediction.score.as_ref().map(shown).unwrap_or_default();
     let reasons = Vec::from_iter(prediction.reasons.iter().map(describe));
-    [prediction.name.clone(), probability, label, reasons.join("; ")]
+    [
+        prediction.name.clone(),
+        probability,
+        label,
+        prediction.class.clone().unwrap_or_default(),
+        reasons.join("; "),
+    ]
 }
 
 fn describe(Reason { feature, value, log_odds }: &Reason) -> String {

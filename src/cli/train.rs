@@ -47,7 +47,8 @@ pub fn run(args: Args) -> Result<()> {
         }
     }
     let Args { features, learner, link_learner, .. } = args;
-    let options = TrainOptions { features, learner, link_learner, fit: args.recipe.options() };
+    let (fit, RecipeArgs { set, tune, weka, .. }) = (args.recipe.options(), args.recipe);
+    let options = TrainOptions { features, learner, link_learner, set, tune, weka, fit };
     let Trained { model, warnings } = watch(train(&corpus, &options))?;
     warnings.iter().for_each(terminal::warn);
     model.save(&args.out)?;
@@ -55,7 +56,7 @@ pub fn run(args: Args) -> Result<()> {
         let Some(classifier) = model.classifier(task) else { continue };
         terminal::note(format_args!(
             "{name}: {} on {} {} features, from {} ({} of entities)",
-            classifier.learner,
+            [vec![classifier.learner.to_string()], model.learner_options(task)].concat().join(" "),
             classifier.features,
             classifier.feature_set,
             counted(classifier.examples, &task.to_string()),

@@ -30,6 +30,8 @@ pub struct CrawlStudy {
     /// Each site's folder and model.
     sites: Vec<(PathBuf, ModelSource)>,
     strategies: Vec<Run>,
+    /// The places of the strategies to test against each other; every two if empty.
+    pairs: Vec<[usize; 2]>,
     max_pages: Option<usize>,
     dry_after: Option<usize>,
     repeats: usize,
@@ -110,7 +112,20 @@ impl CrawlStudy {
                 return Err(section.missing(key));
             }
         }
+        let mut pairs = Vec::new();
+        for pair in section.list::<[String; 2]>("pairs")? {
+            let [a, b] = pair.map(|name| {
+                let unknown =
+                    || format!("no strategy here is called {name}; use {}", names.join(", "));
+                names
+                    .iter()
+                    .position(|own| *own == name)
+                    .ok_or_else(|| section.error("pairs", unknown()))
+            });
+            pairs.push([a?, b?]);
+        }
         Ok(Self {
+            pairs,
             sites: sites.concat(),
             strategies,
             max_pages: section.count("max_pages", u32::MAX as usize)?,
@@ -192,7 +207,10 @@ impl Study for CrawlStudy {
         let oracles = self.sites.iter().map(|(folder, _)| oracle(folder)).collect::<Result<_>>()?;
         let study = Repeated { comparison, strategies: self.strategies.len(), oracles };
         warnings.into_iter().for_each(|warning| report.warn(warning));
-        strategies::write(&mut report.document, &study, &settings, self.details);
+        let pairs = study.pairs(&self.pairs);
+        strategies::write(&mut report.document, &study, &pairs, &settings, self.details);
+        report.metrics["crawl_comparisons"] = json!(pairs);
+        report.metrics["crawl_ranks"] = json!(study.ranks());
         report.tables.push(format!("Crawl strategies\n{}", strategies::table(&study).terminal()));
         [report.metrics["crawls"], report.metrics["crawls_by_site"]] =
             rows(&study).map(Value::from);

@@ -1,21 +1,22 @@
 //! The experiment file. docs/experiments.md describes each key.
 
-use super::root::Root;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use garimpo_base::{Error, Result, files};
 use garimpo_learn::corpus::{Column, OpenOptions};
 use garimpo_learn::eval::lineup::{Member, Team};
 use garimpo_learn::eval::trials::{MOST_FOLDS, MOST_REPEATS, Split};
-use garimpo_learn::learner::Settings;
+use garimpo_learn::learner::{Grid, Settings};
 use garimpo_page::text;
 
 use super::crawls::CrawlStudy;
 use super::labelling::LabellingStudy;
+use super::root::Root;
 use super::section::Section;
 use super::study::Study;
 use super::topics::{SynonymStudy, TopicStudy};
-use super::{Experiment, Floor, Run};
+use super::{Experiment, Floor, Run, adjust};
 
 const VERSION: u32 = 1;
 const MAX_BYTES: usize = 1 << 20;
@@ -122,9 +123,13 @@ fn read_run(section: &mut Section, root: Root, is_alone: bool) -> Result<Run> {
 
     let mut run = Run::choosing(sources, &tasks, teams, &learners)
         .map_err(|error| section.error("learners", error))?;
-    if is_like_weka {
-        run.learners_mut().for_each(|settings| *settings = settings.clone().like_weka());
+    let tunes = section.get("tune")?.unwrap_or(false);
+    for Member { settings, grid, .. } in run.members_mut() {
+        adjust(settings, grid, tunes, is_like_weka);
     }
+    let predictions: BTreeMap<String, String> = section.get("predictions")?.unwrap_or_default();
+    run.predictions.extend(predictions.into_iter().map(|(name, file)| (name, root.0.join(file))));
+    run.pairs = section.list("pairs")?;
     Ok(Run {
         name,
         options,
@@ -153,7 +158,9 @@ fn read_team(section: &mut Section) -> Result<Team> {
 fn read_member(section: &mut Section) -> Result<Member> {
     let plain = Member::from(Settings::new(section.require("learner")?));
     let settings = read_settings(section, plain.settings)?;
+    let grid = Grid::of(&settings, section.get("grid")?.unwrap_or_default());
     Ok(Member {
+        grid: grid.map_err(|error| section.error("grid", error))?,
         name: section.get("name")?.unwrap_or(plain.name),
         settings,
         published: section.get("published")?,

@@ -13,7 +13,8 @@ const LISTS: [&str; 5] = ["results", "crawls", "crawls_by_site", "labelling", "t
 const NAMES: [&str; 8] =
     ["run", "task", "features", "learner", "training_sites", "strategy", "labels", "site"];
 /// The figures of which more is better.
-const FIGURES: [&str; 13] = [
+const FIGURES: [&str; 14] = [
+    "macro_f1",
     "precision",
     "recall",
     "f1",

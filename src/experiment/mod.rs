@@ -6,6 +6,7 @@ mod file;
 mod floors;
 mod labelling;
 mod perform;
+mod rivals;
 mod root;
 mod run;
 mod section;
@@ -13,20 +14,21 @@ mod sites;
 mod study;
 mod topics;
 
-use garimpo_learn::eval::comparison::{Comparison, Figures, Measured};
 use std::path::{Path, PathBuf};
 
-use garimpo_base::{Progress, Result, files};
+use garimpo_base::{Error, Progress, Result, files};
+use garimpo_learn::eval::comparison::{Comparison, Figures, Measured};
 use garimpo_learn::eval::findings::Findings;
+use garimpo_learn::eval::pairs::Pair;
 use garimpo_report as report;
 use garimpo_report::Document;
 use serde_json::{Value, json};
 
-use self::study::{Draft, Study};
+use self::study::{Draft, Study, row};
 
 pub use file::{is_experiment, with_settings};
 pub use floors::Floor;
-pub use run::Run;
+pub use run::{Run, adjust};
 pub use sites::crawl_sites;
 pub use topics::crawl_topic;
 
@@ -63,7 +65,22 @@ pub struct Measurement {
     pub figures: Figures,
 }
 
+/// A paired test of two classifiers in one task: a row of `comparisons` in `metrics.json`.
+#[derive(Debug, Clone, serde::Serialize)]
+#[non_exhaustive]
+pub struct PairedTest {
+    /// Its run's name, in an experiment that names them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<String>,
+    /// As in [`Measurement::task`].
+    pub task: String,
+    /// The two classifiers, and how they differ.
+    #[serde(flatten)]
+    pub pair: Pair,
+}
+
 pub struct Outcome {
+    pub comparisons: Vec<PairedTest>,
     pub results: Vec<Measurement>,
     pub baselines: Vec<Measurement>,
     /// The main tables, for a terminal.
@@ -92,6 +109,20 @@ impl Experiment {
         self.studies.iter_mut().for_each(|study| study.use_model(model));
     }
 
+    /// Adds predictions to the only run.
+    pub fn add_predictions(&mut self, predictions: &[(String, PathBuf)]) -> Result<()> {
+        match &mut self.runs[..] {
+            [only] => only.predictions.extend_from_slice(predictions),
+            _ if predictions.is_empty() => {}
+            _ => {
+                return Err(Error::input(
+                    "--predictions needs an experiment of one run; give each run its own `predictions` in the file",
+                ));
+            }
+        }
+        Ok(())
+    }
+
     /// Writes the report and `metrics.json` into `out`.
     pub fn run(&self, out: &Path, progress: &Progress) -> Result<Outcome> {
         // A folder that cannot be made should not cost the whole study first.
@@ -102,11 +133,15 @@ impl Experiment {
         }
 
         let mut document = Document::new(&self.title);
+        let mut warnings = report::classifiers::unbeaten_baselines(&findings);
+        warnings.iter().for_each(|warning| _ = document.warning(warning));
         for paragraph in self.about.split("\n\n").filter(|text| !text.trim().is_empty()) {
             document.paragraph(paragraph.trim());
         }
-        report::classifiers::write(&mut document, &findings);
-        let mut warnings: Vec<String> = Vec::new();
+        let ranks =
+            report::classifiers::ranks(&findings, self.runs.first().map_or(0, |run| run.seed));
+        report::classifiers::write(&mut document, &findings, &ranks);
+        report::classifiers::files::write(out, &findings)?;
         for warning in findings.iter().flat_map(|run| &run.warnings) {
             if !warnings.contains(warning) {
                 warnings.push(warning.clone());
@@ -115,7 +150,11 @@ impl Experiment {
         let tables = report::classifiers::terminal(&findings);
         let results = measurements(&findings, |comparison| &comparison.learners);
         let baselines = measurements(&findings, |comparison| &comparison.baselines);
-        let metrics = self.metrics(&findings, &results, &baselines);
+        let comparisons = comparisons(&findings);
+        let mut metrics = self.metrics(&findings, &results, &baselines);
+        metrics["comparisons"] = json!(comparisons);
+        metrics["ranks"] =
+            ranks.iter().map(|(task, ranks)| row(json!({"task": task}), ranks)).collect();
         let mut draft = Draft { document, metrics, tables, warnings };
         for study in &self.studies {
             study.perform(out, &mut draft, progress)?;
@@ -123,6 +162,7 @@ impl Experiment {
         let Draft { document, metrics, tables, warnings } = draft;
         files::write_json(&out.join("metrics.json"), &metrics)?;
         Ok(Outcome {
+            comparisons,
             results,
             baselines,
             tables: tables.join("\n"),
@@ -164,6 +204,20 @@ fn measurements(findings: &[Findings], list: fn(&Comparison) -> &[Measured]) -> 
                     figures: each.figures.clone(),
                 }));
             }
+        }
+    }
+    rows
+}
+
+fn comparisons(findings: &[Findings]) -> Vec<PairedTest> {
+    let mut rows = Vec::new();
+    for run in findings {
+        for task in &run.tasks {
+            rows.extend(task.pairs.iter().map(|pair| PairedTest {
+                run: Some(run.name.clone()).filter(|name| !name.is_empty()),
+                task: task.task.clone(),
+                pair: pair.clone(),
+            }));
         }
     }
     rows

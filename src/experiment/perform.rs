@@ -8,14 +8,15 @@ use garimpo_learn::corpus::split::Fold;
 use garimpo_learn::corpus::{Corpus, Part, UNKNOWN_SITE, arff, stats};
 use garimpo_learn::eval::comparison::Cases;
 use garimpo_learn::eval::findings::{Data, Findings, TaskFindings};
-use garimpo_learn::eval::lineup::Anchors;
+use garimpo_learn::eval::lineup::{Anchors, baseline};
 use garimpo_learn::eval::pages::Pages;
 use garimpo_learn::eval::rows::Rows;
-use garimpo_learn::eval::trials::Labelled;
+use garimpo_learn::eval::trials::{Labelled, Trial};
 use garimpo_learn::features::{FeatureSet, FeatureSettings, Task};
 use garimpo_learn::model::Model;
 use serde_json::json;
 
+use super::rivals::{Rivals, test_pairs};
 use super::run::{Run, short_name};
 
 /// With fewer sites than this, resampling them gives intervals that are too narrow.
@@ -30,7 +31,8 @@ pub fn perform(runs: &[Run], progress: &Progress) -> Result<Vec<Findings>> {
     } else {
         on_corpus(runs, &Corpus::open(sources, options)?, progress)?
     };
-    for run in &mut findings {
+    for (asked, run) in runs.iter().zip(&mut findings) {
+        test_pairs(asked, run)?;
         let units = run.tasks.iter().flat_map(|task| &task.steps).map(|(_, step)| step.units).min();
         if let Some(units) = units.filter(|units| *units < ENOUGH_SITES) {
             let unit = if run.cases.sites.is_empty() { "row" } else { "independent site" };
@@ -84,9 +86,12 @@ fn on_rows(run: &Run, rows: &Rows, progress: &Progress) -> Result<Findings> {
         format!("The class `{}` counts as entities. {}", arff.positive, plan.description);
     findings.warnings.extend(plan.warning);
     let (task, teams) = &run.lineup[0];
+    let rivals = Rivals::read(run, run.split.obeys(&arff.parts))?;
+    let learners = rows.compare(teams, &plan.trials, progress)?;
+    let baselines = vec![baseline("all-positive", &learners[0], 1, |_| true)];
+    let comparison = rivals.compare(*task, learners, baselines, &mut findings)?;
     let task = if run.tasks_are_named { task.to_string() } else { "arff".to_owned() };
-    let mut task =
-        TaskFindings::new(task, vec![(None, rows.compare(teams, &plan.trials, progress)?)]);
+    let mut task = TaskFindings::new(task, vec![(None, comparison)]);
     if run.details {
         task.ranking = rows.ranking();
     }
@@ -177,6 +182,8 @@ fn compare(
         }
         findings.warnings.push(format!("{}, so it is left out", lack(*task)));
     }
+    let mut rivals = Rivals::read(run, run.split.obeys(labelled.parts))?;
+    rivals.first_task = possible[0].0;
     for &(task, ref teams) in possible {
         // Rows that the task cannot use would tip an even split.
         let trials = match run.split.balance {
@@ -187,13 +194,17 @@ fn compare(
             }
             false => plan.trials.clone(),
         };
+        let mut measure = |trials: &[Trial]| {
+            let learners = pages.compare(task, teams, trials, progress)?;
+            let baselines = pages.baselines(&learners[0]);
+            rivals.compare(task, learners, baselines, findings)
+        };
         let mut steps = Vec::new();
         for &sites in &run.training_sites {
-            let trials = pages.narrowed(task, &teams[0], &trials, sites)?;
-            steps.push((Some(sites), pages.compare(task, teams, &trials, progress)?));
+            steps.push((Some(sites), measure(&pages.narrowed(task, &teams[0], &trials, sites)?)?));
         }
         if steps.is_empty() {
-            steps.push((None, pages.compare(task, teams, &trials, progress)?));
+            steps.push((None, measure(&trials)?));
         }
         let mut found = TaskFindings::new(task, steps);
         if run.details {
@@ -239,12 +250,15 @@ fn score(run: &Run, model: &Model, pages: &Pages, findings: &mut Findings) -> Re
         findings.warnings.push(format!("the model was trained on other sites of {count} here, such as {first}, so it knows their templates"));
     }
 
+    let rivals = Rivals::read(run, true)?;
     for &(task, _) in &run.lineup {
         let classifier =
             if run.tasks_are_named { Some(model.require(task)?) } else { model.classifier(task) };
-        if let Some(comparison) =
-            classifier.and_then(|found| pages.score(task, found, &test, run.seed))
+        if let Some(own) =
+            classifier.map(|found| pages.score(task, found, &test)).transpose()?.flatten()
         {
+            let baselines = pages.baselines(&own);
+            let comparison = rivals.compare(task, vec![own], baselines, findings)?;
             let mut found = TaskFindings::new(task, vec![(None, comparison)]);
             found.structure = if run.details { pages.structure(task) } else { Vec::new() };
             findings.tasks.push(found);

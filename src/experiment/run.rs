@@ -8,7 +8,7 @@ use garimpo_learn::corpus::{OpenOptions, arff};
 use garimpo_learn::eval::lineup::{Member, Team};
 use garimpo_learn::eval::trials::Split;
 use garimpo_learn::features::{FeatureSet, Task};
-use garimpo_learn::learner::{Learner, Settings};
+use garimpo_learn::learner::{Grid, Learner, Settings};
 use garimpo_learn::model::Recipe;
 use serde_json::{Value, json};
 
@@ -23,6 +23,10 @@ pub struct Run {
     pub tasks_are_named: bool,
     /// A model to score as it is, in place of the lineup's teams.
     pub model: Option<String>,
+    /// Other programs' predictions, each with its name.
+    pub predictions: Vec<(String, PathBuf)>,
+    /// The classifiers to test against each other; every two learners if empty.
+    pub pairs: Vec<[String; 2]>,
     pub split: Split,
     /// For a learning curve: the numbers of sites to train on.
     pub training_sites: Vec<usize>,
@@ -51,6 +55,8 @@ impl Run {
             lineup: Vec::new(),
             tasks_are_named: !tasks.is_empty(),
             model: None,
+            predictions: Vec::new(),
+            pairs: Vec::new(),
             split: Split::default(),
             training_sites: Vec::new(),
             repeats: 1,
@@ -87,8 +93,8 @@ impl Run {
         self.lineup.iter_mut().flat_map(|(_, teams)| teams)
     }
 
-    pub fn learners_mut(&mut self) -> impl Iterator<Item = &mut Settings> {
-        self.teams_mut().flat_map(|team| &mut team.learners).map(|member| &mut member.settings)
+    pub fn members_mut(&mut self) -> impl Iterator<Item = &mut Member> {
+        self.teams_mut().flat_map(|team| &mut team.learners)
     }
 
     pub(super) fn reads_same_data(&self, other: &Self) -> bool {
@@ -104,14 +110,28 @@ impl Run {
     pub fn settings(&self) -> Value {
         let tasks =
             self.lineup.iter().map(|(task, teams)| json!({"task": task, "features": teams}));
-        json!({
+        let mut settings = json!({
             "seed": self.seed,
             "repeats": self.repeats,
             "split": self.split,
             "training_sites": self.training_sites,
             "positive": self.options.positive,
             "lineup": Vec::from_iter(tasks),
-        })
+        });
+        if !self.pairs.is_empty() {
+            settings["pairs"] = json!(self.pairs);
+        }
+        settings
+    }
+}
+
+/// Gives a learner the usual grid if it is to be tuned and has none, then Weka's defaults if asked.
+pub fn adjust(settings: &mut Settings, grid: &mut Grid, tunes: bool, is_like_weka: bool) {
+    if tunes && grid.is_empty() {
+        *grid = Grid::usual(settings);
+    }
+    if is_like_weka {
+        *settings = settings.clone().like_weka();
     }
 }
 

@@ -1,13 +1,15 @@
 //! Downloads the pages of a list, politely. A page that is on disk already is not asked for again.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use garimpo_base::{Error, Result, files};
+use garimpo_base::{Error, Result, files, hex};
 use garimpo_fetch::{Client, Failure, Response, Visit};
 use garimpo_learn::corpus::Entry;
+use garimpo_learn::corpus::sheet::key;
 use garimpo_page::site_of;
+use sha2::{Digest, Sha256};
 use url::Url;
 
 use super::Importer;
@@ -15,14 +17,24 @@ use super::Importer;
 const ATTEMPTS: usize = 3;
 const MAX_REDIRECTS: usize = 10;
 const SITES_AT_ONCE: usize = 32;
+const DIGEST_COLUMN: &str = "sha256";
+
+/// Each with the SHA-256 that its list gives it.
+type Pages<'a> = BTreeMap<&'a Url, Option<&'a str>>;
 
 impl Importer<'_> {
     /// Gives the number of downloads that failed.
     pub(super) fn download(&mut self) -> Result<usize> {
         let wanted = std::mem::take(&mut self.wanted);
-        let mut by_site = BTreeMap::<_, BTreeSet<_>>::new();
-        for (_, source) in wanted.iter().filter(|(_, url)| !self.download_path(url).exists()) {
-            by_site.entry(site_of(source)).or_default().insert(source);
+        let mut by_site = BTreeMap::<_, Pages>::new();
+        for (entry, source) in &wanted {
+            let digest = entry.notes.iter().find(|(name, _)| key(name) == DIGEST_COLUMN);
+            let digest = digest.map(|(_, digest)| &**digest);
+            if !std::fs::read(self.download_path(source))
+                .is_ok_and(|own| check(own, digest).is_ok())
+            {
+                by_site.entry(site_of(source)).or_default().insert(source, digest);
+            }
         }
         let failures = if by_site.is_empty() { HashMap::new() } else { self.fetch_all(&by_site)? };
         let mut entries = Vec::new();
@@ -45,18 +57,16 @@ impl Importer<'_> {
     }
 
     /// Sites go side by side, and each site's pages one after another. Gives why each failed that did.
-    fn fetch_all(
-        &self,
-        by_site: &BTreeMap<String, BTreeSet<&Url>>,
-    ) -> Result<HashMap<Url, String>> {
+    fn fetch_all(&self, by_site: &BTreeMap<String, Pages>) -> Result<HashMap<Url, String>> {
         let runtime = garimpo_fetch::runtime()?;
         let _context = runtime.enter();
         let client = Client::new(&self.settings.fetch)?;
-        let (done, all) = (AtomicUsize::new(0), by_site.values().map(BTreeSet::len).sum());
-        let fetch_site = async |urls: &BTreeSet<&Url>| {
+        let (done, all) = (AtomicUsize::new(0), by_site.values().map(Pages::len).sum());
+        let fetch_site = async |urls: &Pages| {
             let (mut visit, mut failures) = (None, Vec::new());
-            for &url in urls {
-                match fetch(visit.get_or_insert_with(|| client.visit(url)), url).await {
+            for (&url, &digest) in urls {
+                let body = fetch(visit.get_or_insert_with(|| client.visit(url)), url).await;
+                match body.and_then(|body| check(body, digest)) {
                     Ok(body) => files::write(&self.download_path(url), body)?,
                     Err(reason) => failures.push((url.clone(), reason)),
                 }
@@ -68,6 +78,15 @@ impl Importer<'_> {
         let failures = runtime.block_on(sites.buffer_unordered(SITES_AT_ONCE).try_concat())?;
         Ok(failures.into_iter().collect())
     }
+}
+
+fn check(body: Vec<u8>, digest: Option<&str>) -> Result<Vec<u8>, String> {
+    let Some(wanted) = digest else { return Ok(body) };
+    let own = hex(&Sha256::digest(&body));
+    if own.eq_ignore_ascii_case(wanted) {
+        return Ok(body);
+    }
+    Err(format!("is not the listed page: its SHA-256 is {own}, and the list says {wanted}"))
 }
 
 /// The page at the end of the redirects from `start`, or why there is none.

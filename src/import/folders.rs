@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use garimpo_base::{Error, Result};
+use garimpo_learn::corpus::classes::is_detail;
 use garimpo_learn::corpus::columns::is_among;
 use garimpo_learn::corpus::labels::{meaning, meaning_of_name, spelling};
 use garimpo_learn::corpus::manifest::{side, site_name};
@@ -47,6 +48,7 @@ impl Importer<'_> {
                     entries.push(Entry {
                         url: origin::url_in_name(&page),
                         label: Some(label),
+                        class: layout.class(path).filter(|_| self.settings.label.is_none()),
                         part: folders_of(path)
                             .iter()
                             .skip(1)
@@ -122,6 +124,8 @@ struct Layout<'a> {
     levels: Vec<BTreeSet<&'a str>>,
     /// The depths at which every folder's name is a label.
     label_depths: Vec<usize>,
+    /// That at which the folders are three classes or more, such as detail, listing and other.
+    class_depth: Option<usize>,
 }
 
 impl<'a> Layout<'a> {
@@ -146,12 +150,26 @@ impl<'a> Layout<'a> {
             // Another source is the entities' folder.
             label_depths.push(0);
         }
-        Self { positive, levels, label_depths }
+        let are_classes = |names: &BTreeSet<&str>| {
+            let is_other = |name: &&str| meaning_of_name(name) == Some(false);
+            names.len() > 2
+                && names.iter().any(|name| is_detail(name))
+                && names.iter().any(is_other)
+        };
+        let class_depth = levels.iter().position(are_classes).filter(|_| positive.is_none());
+        Self { positive, levels, label_depths, class_depth }
+    }
+
+    fn class(&self, path: &[String]) -> Option<String> {
+        folders_of(path).get(self.class_depth?).cloned()
     }
 
     /// The label that the folder at `depth` of `path` gives.
     fn label_at(&self, path: &[String], depth: usize) -> Option<bool> {
         let name = &path[depth];
+        if let Some(at) = self.class_depth {
+            return (at == depth).then(|| is_detail(name));
+        }
         match (self.positive, self.label_depths.contains(&depth)) {
             (Some(positive), is_label) => is_label.then(|| spelling(positive) == spelling(name)),
             (None, true) => meaning(name),

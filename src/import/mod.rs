@@ -66,7 +66,9 @@ impl<'a> Importer<'a> {
         let mut earlier = Vec::new();
         if manifest.exists() {
             let corpus = Corpus::open(std::slice::from_ref(&manifest), &OpenOptions::default())?;
-            if let Some(warning) = corpus.warnings.first() {
+            // A corpus of several classes always names them, last.
+            let of_classes = usize::from(corpus.entries.iter().any(|entry| entry.class.is_some()));
+            if let Some(warning) = corpus.warnings.iter().rev().nth(of_classes) {
                 let remedy = "an import would lose that, so mend it or choose another --out";
                 return Err(Error::input(format!("{warning}; {remedy}")));
             }

@@ -22,10 +22,11 @@ impl Importer<'_> {
             Some(table) => reader.read_table(path, &table, label)?,
             None => reader.entries = labelled_list(path, &sheet, label, &mut reader.labels)?,
         }
-        self.warnings.extend(reader.warnings.into_iter().chain(reader.labels.finish()?));
+        let (entries, warnings) = reader.settle()?;
+        self.warnings.extend(warnings);
 
         let mut saved = Vec::new();
-        for entry in reader.entries {
+        for entry in entries {
             let source = entry.notes.iter().find(|(name, _)| name == "source");
             let source = source.and_then(|(_, source)| parse_url(source));
             let is_saved =

@@ -236,7 +236,8 @@ fn labelled(mut entry: Entry, label: Label) -> Entry {
     };
     entry.notes.retain(|(column, _)| column != SOURCE_COLUMN);
     entry.notes.push((SOURCE_COLUMN.into(), source.into()));
-    Entry { label: Some(label.is_entity), ..entry }
+    let class = entry.class.take().filter(|_| entry.label == Some(label.is_entity));
+    Entry { label: Some(label.is_entity), class, ..entry }
 }
 
 fn short_digest(bytes: &[u8]) -> String {

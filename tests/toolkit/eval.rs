@@ -1,3 +1,8 @@
+mod classes;
+mod outside;
+mod significance;
+mod tuning;
+
 use serde_json::Value;
 
 use crate::support::Folder;

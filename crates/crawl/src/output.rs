@@ -63,7 +63,11 @@ fn write_run(crawl: &Crawl, run: usize, each_entity: EntitySink) -> Result<Overv
             });
             let account = written.and(account.map_err(io::Error::other))?;
             for step in &steps {
-                writeln!(pages, "{}", page_line(site, step, account.ids.get(&step.id).map(|id| &**id)))?;
+                writeln!(
+                    pages,
+                    "{}",
+                    page_line(site, step, account.ids.get(&step.id).map(|id| &**id))
+                )?;
             }
             let overruled = steps
                 .iter()

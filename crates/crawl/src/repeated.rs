@@ -2,6 +2,9 @@
 
 use garimpo_learn::eval::bootstrap::{interval, resample};
 use garimpo_learn::eval::metrics::{deviation, mean};
+use garimpo_learn::eval::paired::{Test, holm};
+use garimpo_learn::eval::pairs;
+use garimpo_learn::eval::ranks::Ranks;
 use serde::Serialize;
 
 use crate::measures::{Comparison, Measures};
@@ -48,6 +51,17 @@ pub struct Overall {
     pub headline_gap_interval: Option<[f64; 2]>,
     /// Between seeds.
     pub headline_deviation: Option<f64>,
+}
+
+/// A paired test of two strategies over the sites, on the headline figure.
+#[derive(Debug, Clone, Serialize)]
+pub struct StrategyPair {
+    pub a: String,
+    pub b: String,
+    pub gap: f64,
+    pub gap_interval: Option<[f64; 2]>,
+    pub p: f64,
+    pub p_adjusted: f64,
 }
 
 impl Yield {
@@ -167,6 +181,35 @@ impl Repeated {
             }
         };
         (0..self.strategies).map(overall).collect()
+    }
+
+    /// By strategy, then by site.
+    fn headlines(&self) -> Vec<Vec<f64>> {
+        let on_sites = |strategy| self.by_site(strategy).iter().map(Yield::headline).collect();
+        (0..self.strategies).map(on_sites).collect()
+    }
+
+    /// Tests the strategies at these places, or with none given, every two.
+    pub fn pairs(&self, places: &[[usize; 2]]) -> Vec<StrategyPair> {
+        let places = if places.is_empty() { pairs::all(self.strategies) } else { places.to_vec() };
+        let (headlines, runs) = (self.headlines(), &self.comparison.runs);
+        let parts = |at: usize| Vec::from_iter(headlines[at].iter().map(|own| vec![[*own, 1.0]]));
+        let tests = Vec::from_iter(
+            places.iter().map(|&[a, b]| Test::of(&parts(a), &parts(b), runs[0].seed)),
+        );
+        let adjusted = holm(&Vec::from_iter(tests.iter().map(|test| test.p)));
+        let pair = |((places, Test { gap, gap_interval, p }), p_adjusted): (([usize; 2], _), _)| {
+            let [a, b] = places.map(|at| runs[at].name.clone());
+            StrategyPair { a, b, gap, gap_interval, p, p_adjusted }
+        };
+        places.into_iter().zip(tests).zip(adjusted).map(pair).collect()
+    }
+
+    pub fn ranks(&self) -> Option<Ranks> {
+        let headlines = self.headlines();
+        let on_site = |site: usize| headlines.iter().map(|all| all[site]).collect();
+        let scores = Vec::from_iter((0..self.comparison.sites.len()).map(on_site));
+        Ranks::of(self.names().map(String::from).collect(), &scores, self.comparison.runs[0].seed)
     }
 
     /// Over all sites and seeds, with `budget` requests to each site: by distinct entity, and raw.

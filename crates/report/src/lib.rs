@@ -19,6 +19,7 @@ pub mod labelling;
 pub mod parquet;
 mod plot;
 pub mod ranking;
+mod significance;
 pub mod strategies;
 mod table;
 pub mod topic;

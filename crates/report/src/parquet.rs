@@ -31,6 +31,9 @@ pub fn write(path: &Path, entries: &[&Entry], names: &[String], x: &Matrix) -> R
         text("group", |entry| Some(&entry.group)),
         Column::new("label".into(), labels),
     ];
+    if entries.iter().any(|entry| entry.class.is_some()) {
+        columns.push(text("class", |entry| entry.class.as_deref()));
+    }
     for (name, cells) in names.iter().zip(x.transpose().rows()) {
         let mut values = vec![0.0; x.row_count()];
         cells.iter().for_each(|&(row, value)| values[row as usize] = value);

@@ -1,9 +1,10 @@
 //! The report on crawl strategies that were run over several seeds.
 
 use garimpo_base::counted;
-use garimpo_crawl::repeated::{Overall, Repeated};
+use garimpo_crawl::repeated::{Overall, Repeated, StrategyPair};
 use serde_json::Value;
 
+use super::significance::{Tested, add_ranks, add_tests};
 use super::{Bars, Document, Estimate, Table, settings_line};
 
 const BUDGETS: [usize; 4] = [50, 100, 250, 500];
@@ -30,7 +31,13 @@ pub fn table(study: &Repeated) -> Table {
 }
 
 /// `settings` is an object, whose `strategies` and `sites` are lists of objects.
-pub fn write(document: &mut Document, study: &Repeated, settings: &Value, details: bool) {
+pub fn write(
+    document: &mut Document,
+    study: &Repeated,
+    pairs: &[StrategyPair],
+    settings: &Value,
+    details: bool,
+) {
     let overall = study.overall();
     let name = headline_name(study);
     let meaning = match study.oracles {
@@ -63,6 +70,16 @@ pub fn write(document: &mut Document, study: &Repeated, settings: &Value, detail
         .estimates(&format!("gap in {name}"), overall.iter().map(gap))
         .numbers("SD over seeds", 3, overall.iter().map(|each| each.headline_deviation));
     document.paragraph("Each beside the best, paired by site:").table("crawls paired", &paired);
+
+    let tests = Vec::from_iter(pairs.iter().map(|pair| Tested {
+        names: [&pair.a, &pair.b],
+        gap: Estimate { value: pair.gap, interval: pair.gap_interval },
+        p: pair.p,
+        p_adjusted: pair.p_adjusted,
+    }));
+    add_tests(document, "crawls", name, &tests, study.site_names().count());
+    study.ranks().iter().for_each(|ranks| add_ranks(document, "crawls", "sites", ranks));
+    document.subheading("Harvest and requests");
 
     let strategies = 0..study.strategies;
     let budgets = BUDGETS

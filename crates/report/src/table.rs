@@ -237,6 +237,15 @@ impl Table {
 
     /// Safe to open in a spreadsheet: no text cell starts like a formula.
     pub fn csv(&self) -> String {
+        self.csv_to(Some(6))
+    }
+
+    /// As [`Self::csv`], with every digit of each number.
+    pub fn exact_csv(&self) -> String {
+        self.csv_to(None)
+    }
+
+    fn csv_to(&self, decimals: Option<usize>) -> String {
         let defuse = |column: &Column| match column.str() {
             Ok(cells) => {
                 let cells: Vec<_> =
@@ -248,7 +257,7 @@ impl Table {
         let mut bytes = Vec::new();
         DataFrame::new_infer_height(self.frame.columns().iter().map(defuse).collect())
             .and_then(|mut frame| {
-                CsvWriter::new(&mut bytes).with_float_precision(Some(6)).finish(&mut frame)
+                CsvWriter::new(&mut bytes).with_float_precision(decimals).finish(&mut frame)
             })
             .expect("text and numbers can be written to memory");
         String::from_utf8_lossy(&bytes).into_owned()

@@ -48,6 +48,15 @@ pub struct RecipeArgs {
     /// Keep only the best K features, by information gain on the training side
     #[arg(long, value_name = "K", value_parser = at_least_one)]
     top_features: Option<NonZeroUsize>,
+    /// An option of the learners, such as ridge=0.1; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+    /// Choose the learners' other options by validation on the training sites alone
+    #[arg(long)]
+    pub tune: bool,
+    /// Set the learners as near to Weka's defaults as they go
+    #[arg(long)]
+    pub weka: bool,
     /// What fits the learners that have two solvers: auto, linfa or sparse
     #[arg(long, value_name = "NAME", default_value_t = Solver::Auto)]
     solver: Solver,

@@ -165,6 +165,7 @@ impl Data {
             let fold = Fold { train, test };
             let trial = |repeat| Trial {
                 repeat,
+                number: 0,
                 seed: seed.wrapping_add(repeat as u64),
                 fold: fold.clone(),
             };

@@ -86,3 +86,23 @@ fn a_crawl_gives_its_pages_with_the_anchors_that_it_followed() {
     folder.run("corpus import crawl --truth truth.tsv --out out");
     assert_eq!(rows(&folder, MANIFEST, "label label_source"), ["1 truth", "0 truth"]);
 }
+
+#[test]
+fn a_page_whose_digest_is_not_the_listed_one_is_left_out() {
+    use sha2::Digest;
+    let server = Mock::start(|hit| match (hit.target.as_str(), hit.repeats) {
+        ("/2", 0) => Reply::text("<p>altered"),
+        _ => Reply::text("<p>as listed"),
+    });
+    let (folder, at) = (Folder::new(), &server.url);
+    let digest = garimpo_base::hex(&sha2::Sha256::digest("<p>as listed"));
+    folder.write("list.csv", format!("source,site,label,SHA-256\n{at}/1,a,1,{digest}\n{at}/2,b,0,{digest}"));
+    let import = "corpus import list.csv --out out --delay 0";
+    assert!(folder.run(import).stderr.contains("/2: is not the listed page"));
+    let kept = rows(&folder, MANIFEST, "path");
+    assert_eq!(kept.len(), 1);
+
+    folder.write(&format!("out/{}", kept[0]), "<p>damaged");
+    folder.run(import);
+    assert_eq!(server.pages(), ["/1", "/2", "/1", "/2"]);
+}

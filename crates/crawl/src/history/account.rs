@@ -146,8 +146,7 @@ impl<'a> Clerk<'a, '_> {
         new.probability = step.verdict.as_ref().map_or(old.probability, |v| v.probability);
         match old.standing {
             Standing::Listed => {
-                let mut changed =
-                    self.answers.changed(step, [&old.gist, &new.gist], &self.past)?;
+                let mut changed = self.answers.changed(step, [&old.gist, &new.gist], &self.past)?;
                 // A copy that takes over may show more, which the site has not changed.
                 changed.retain(|name| old.url == new.url || !old.gist.fields.value(name).is_null());
                 if !changed.is_empty() {
@@ -197,7 +196,9 @@ impl<'a> Clerk<'a, '_> {
         let Some(then) = read.and_then(|read| read.rejected_as) else { return Ok(false) };
         let now = self.answers.stamps(step)?;
         // A page that scored next to nothing has no fields to compare.
-        Ok(now.contains(&then) || (then == 0 || now[0] == 0) && step.probability < Some(0.5))
+        let is_unknown = then == 0 || now[0] == 0;
+        let had_none = self.account.health.entities_before == 0;
+        Ok(now.contains(&then) || is_unknown && (had_none || step.probability < Some(0.5)))
     }
 
     /// The entity as `step` shows it.
@@ -280,8 +281,9 @@ impl<'a> Clerk<'a, '_> {
         past.indexes
             .splice(..0, indexes.map(|step| (step.request.url.clone(), step.request.depth)));
         for step in steps() {
- let page = self.answers.id_of(step);
-            let earlier = past.pages.get(&page).filter(|read| read.visit >= self.visit.judged_since);
+            let page = self.answers.id_of(step);
+            let earlier =
+                past.pages.get(&page).filter(|read| read.visit >= self.visit.judged_since);
             // A label may be undone, and the detector's verdict then holds again.
             let is_overruled = step.verdict.is_none() && step.detected.is_some();
             let rejected_as = match is_overruled || ids.contains_key(&step.id) {

@@ -64,7 +64,7 @@ impl<'a> Matching<'a> {
         for (mark, new) in news {
             let Some((old, new)) = olds.get(&mark).copied().flatten().zip(new) else { continue };
             let (step, older) = (self.found[new], &known[old].gist);
- let gist = answers.gist(step)?;
+            let gist = answers.gist(step)?;
             let has_left = match self.fates[old] {
                 Fate::Lost(..) => true,
                 Fate::Shown(..) => false,
@@ -78,7 +78,7 @@ impl<'a> Matching<'a> {
             }
         }
         self.found.retain(|step| !joined.contains(&step.id));
-Ok(())
+        Ok(())
     }
 }
 

@@ -58,7 +58,14 @@ impl Pool {
         let template = number(&mut self.templates, (site, template));
         self.likeness.add(&observation);
         self.members.push(Member { template, hint, luck: self.rng.r#gen(), label: None });
-        self.examples.push(Example { entry, label: false, site, group: site, observation });
+        self.examples.push(Example {
+            entry,
+            label: false,
+            class: 0,
+            site,
+            group: site,
+            observation,
+        });
         entry
     }
 

@@ -73,7 +73,8 @@ impl Corpus {
             let mut checksum = flate2::Crc::new();
             checksum.update(&page.unwrap_or_default());
             let page = (checksum.amount(), checksum.sum());
-            let Entry { anchor, label, site, group, .. } = entry;
+            let Entry { anchor, label, class, site, group, .. } = entry;
+            let label = class.as_deref().map_or(serde_json::json!(label), Into::into);
             Sha256::digest(
                 serde_json::json!([url, anchor, label, site, group, part, page]).to_string(),
             )

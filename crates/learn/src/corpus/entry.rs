@@ -18,6 +18,8 @@ pub struct Entry {
     /// Always there, unless the corpus was opened with
     /// [`ignore_labels`](super::OpenOptions::ignore_labels).
     pub label: Option<bool>,
+    /// Its label, in a corpus of more than two classes.
+    pub class: Option<String>,
     pub site: String,
     /// What a split never parts. Groups that share a site have been merged under one name.
     pub group: String,

@@ -12,7 +12,7 @@ use super::lists::{has_scheme, parse_url};
 use super::saved::{Finder, absolute};
 use super::sheet::{Row, Sheet, key};
 use super::wording::some_of;
-use super::{Corpus, Entry, OpenOptions, Part};
+use super::{Corpus, Entry, OpenOptions, Part, classes};
 
 pub const FILE_NAME: &str = "manifest.csv";
 
@@ -21,6 +21,8 @@ pub struct Reader<'a> {
     options: &'a OpenOptions,
     pub labels: Labels<'a>,
     finder: Finder,
+    /// Of the first label that means neither an entity nor another page.
+    unknown_label: Option<Error>,
     pub entries: Vec<Entry>,
     pub warnings: Vec<String>,
 }
@@ -28,7 +30,8 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(options: &'a OpenOptions) -> Self {
         let labels = Labels::new(options.positive.as_deref());
-        Self { options, labels, finder: Finder::default(), entries: vec![], warnings: vec![] }
+        let (finder, unknown_label, entries, warnings) = Default::default();
+        Self { options, labels, finder, unknown_label, entries, warnings }
     }
 
     pub fn read(&mut self, path: &Path) -> Result<()> {
@@ -62,9 +65,13 @@ impl<'a> Reader<'a> {
         for row in &table.rows {
             let at_line = |problem| Error::at_line(path, row.line, problem);
             check_width(table, row).map_err(at_line)?;
-            let label = match table.cell(row, Column::Label).filter(|cell| !is_blank(cell)) {
+            let written = table.cell(row, Column::Label).filter(|cell| !is_blank(cell));
+            let label = match written {
                 _ if !needs_labels => None,
-                Some(cell) => Some(self.labels.read(cell).map_err(at_line)?),
+                Some(cell) => {
+                    let unknown = |problem| _ = self.unknown_label.get_or_insert(at_line(problem));
+                    self.labels.read(cell).map_err(unknown).ok()
+                }
                 None if label.is_some() => label,
                 None => {
                     unlabelled.push(row.line);
@@ -73,7 +80,9 @@ impl<'a> Reader<'a> {
             };
             let (entry, has_bad_url) = self.entry(path, table, row).map_err(at_line)?;
             bad_urls.extend(has_bad_url.then_some(row.line));
-            self.entries.push(Entry { label, ..entry });
+            let class = written.map(|cell| unguarded(cell).to_owned());
+            let class = class.or(label.map(|label| u8::from(label).to_string()));
+            self.entries.push(Entry { label, class, ..entry });
         }
         if self.entries.len() == before {
             let what = if unlabelled.is_empty() { "page" } else { "labelled page" };
@@ -118,6 +127,7 @@ impl<'a> Reader<'a> {
             url,
             anchor: table.cell(row, Column::Anchor).map(|cell| unguarded(cell).to_owned()),
             label: None,
+            class: None,
             site: cell(Column::Site).map(site_name).unwrap_or_default(),
             group: cell(Column::Group).map(site_name).unwrap_or_default(),
             part: part.map(parse_part).transpose()?,
@@ -126,9 +136,21 @@ impl<'a> Reader<'a> {
         Ok((entry, has_bad_url))
     }
 
-    pub fn finish(mut self) -> Result<Corpus> {
-        self.warnings.extend(self.labels.finish()?);
-        Ok(Corpus { warnings: self.warnings, ..Corpus::new(self.entries) })
+    /// The entries with their labels settled, and the warnings.
+    pub fn settle(mut self) -> Result<(Vec<Entry>, Vec<String>)> {
+        match self.unknown_label {
+            Some(error) => self.warnings.push(classes::settle(&mut self.entries).ok_or(error)?),
+            None => {
+                self.entries.iter_mut().for_each(|entry| entry.class = None);
+                self.warnings.extend(self.labels.finish()?);
+            }
+        }
+        Ok((self.entries, self.warnings))
+    }
+
+    pub fn finish(self) -> Result<Corpus> {
+        let (entries, warnings) = self.settle()?;
+        Ok(Corpus { warnings, ..Corpus::new(entries) })
     }
 }
 
@@ -180,7 +202,7 @@ fn guarded(text: &str) -> String {
     if is_formula { format!("'{text}") } else { text.to_owned() }
 }
 
-fn unguarded(cell: &str) -> &str {
+pub fn unguarded(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|text| text.starts_with(FORMULA_STARTS)).unwrap_or(cell)
 }
 
@@ -212,6 +234,7 @@ fn value<'a>(row: &'a [(&str, String)], column: &str) -> &'a str {
 
 fn cells<'a>(entry: &'a Entry, folder: &Path) -> Vec<(&'a str, String)> {
     let part = entry.part.map(|part| part.to_string()).unwrap_or_default();
+    let label = entry.label.map(|label| u8::from(label).to_string());
     let is_fold = matches!(entry.part, Some(Part::Fold(_)));
     let mut cells = vec![
         ("path", entry.path.as_ref().map(|path| relative(path, folder)).unwrap_or_default()),
@@ -220,7 +243,7 @@ fn cells<'a>(entry: &'a Entry, folder: &Path) -> Vec<(&'a str, String)> {
         ("site", guarded(&entry.site)),
         ("group", guarded(&entry.group)),
         (if is_fold { "fold" } else { "split" }, part),
-        ("label", entry.label.map(|label| u8::from(label).to_string()).unwrap_or_default()),
+        ("label", entry.class.as_deref().map(guarded).or(label).unwrap_or_default()),
     ];
     cells.extend(entry.notes.iter().map(|(name, value)| (name.as_str(), guarded(value))));
     cells

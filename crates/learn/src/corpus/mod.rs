@@ -2,6 +2,7 @@
 
 mod alike;
 pub mod arff;
+pub mod classes;
 pub mod columns;
 mod dataset;
 mod entry;

@@ -1,17 +1,28 @@
 //! Classifiers that answered the same test cases, measured side by side.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::bootstrap::{interval, resample};
+use super::classes::ClassFigures;
 use super::metrics::{self, Answer, Confusion, Curve};
+use super::paired::Part;
 
 /// The things that were classified: the entries of a corpus, or the rows of an ARFF file.
 #[derive(Debug, Clone, Default)]
 pub struct Cases {
+    /// What reports call each.
     pub names: Vec<String>,
+    /// What `toolkit predict` calls each.
+    pub paths: Vec<String>,
+    /// Each one's saved page; empty for rows.
+    pub files: Vec<Option<PathBuf>>,
+    /// For each case, an index into `class_names`, which is empty if there are only two classes.
+    pub classes: Vec<usize>,
+    pub class_names: Vec<String>,
     /// For each case, an index into `site_names`; empty if the data has no sites.
     pub sites: Vec<usize>,
     pub site_names: Vec<String>,
@@ -26,7 +37,8 @@ impl Cases {
         groups: impl Iterator<Item = &'a str>,
     ) -> Self {
         let (site_names, sites) = numbered(sites.collect());
-        Self { names, sites, site_names, units: numbered(groups.collect()).1 }
+        let (paths, units) = (names.clone(), numbered(groups.collect()).1);
+        Self { names, paths, sites, site_names, units, ..Self::default() }
     }
 
     pub fn by_site(&self, answers: &[Answer]) -> Vec<Confusion> {
@@ -34,6 +46,22 @@ impl Cases {
             return Vec::new();
         }
         Confusion::by(answers, self.site_names.len(), |answer| self.sites[answer.case])
+    }
+
+    /// Each tested unit's part of F1 or, with more than two classes, of macro F1.
+    pub fn parts(&self, answers: &[Answer]) -> Vec<Part> {
+        let classes = 0..self.class_names.len();
+        let mut counts =
+            Vec::from_iter(classes.map(|at| self.by_unit(&self.against_rest(answers, at))));
+        if counts.is_empty() {
+            counts.push(self.by_unit(answers));
+        }
+        let ratio = |own: &Confusion| {
+            [0, own.mistakes()].map(|more| (2 * own.true_positives + more) as f64)
+        };
+        (0..counts[0].len())
+            .map(|unit| counts.iter().map(|all| ratio(&all[unit])).collect())
+            .collect()
     }
 
     fn by_unit(&self, answers: &[Answer]) -> Vec<Confusion> {
@@ -45,7 +73,7 @@ impl Cases {
 }
 
 /// The distinct names in order, and the place of each name among them.
-fn numbered(names: Vec<&str>) -> (Vec<String>, Vec<usize>) {
+pub(super) fn numbered(names: Vec<&str>) -> (Vec<String>, Vec<usize>) {
     let distinct = Vec::from_iter(BTreeSet::from_iter(names.iter().copied()));
     let places = names.iter().map(|name| distinct.partition_point(|known| known < name)).collect();
     (distinct.into_iter().map(String::from).collect(), places)
@@ -59,8 +87,22 @@ pub struct Contender {
     pub answers: Vec<Answer>,
     /// For each trial, the number of features and, of a tree, its leaves.
     pub sizes: Vec<Size>,
+    /// For each trial, if it was tuned.
+    pub choices: Vec<Choice>,
     /// Precision, recall and F1 from a paper, to show beside ours.
     pub published: Option<[f64; 3]>,
+}
+
+/// What tuning chose inside one training side.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Choice {
+    /// From 0.
+    pub repeat: usize,
+    /// The fold that was then tested.
+    pub fold: usize,
+    /// By name, each option that was tuned.
+    pub options: serde_json::Map<String, serde_json::Value>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -112,11 +154,24 @@ pub struct Figures {
     pub mean_features: Option<f64>,
     /// The mean number of leaves over the fits, if the classifier is one tree.
     pub mean_leaves: Option<f64>,
+    /// With more than two classes.
+    #[serde(flatten)]
+    pub by_class: Option<ClassFigures>,
+    /// For each fold, if the learner was tuned.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub chosen: Vec<Choice>,
 }
 
 pub struct Measured {
     pub contender: Contender,
     pub figures: Figures,
+}
+
+impl Measured {
+    /// F1 or, with more than two classes, macro F1.
+    pub fn score(&self) -> f64 {
+        self.figures.by_class.as_ref().map_or(self.figures.f1, |classes| classes.macro_f1)
+    }
 }
 
 pub struct Comparison {
@@ -161,6 +216,13 @@ impl Comparison {
     /// The learner with the highest F1.
     pub fn best(&self) -> &Measured {
         &self.learners[self.best]
+    }
+
+    /// The strongest baseline, if no learner beats it.
+    pub fn unbeaten_baseline(&self) -> Option<&Measured> {
+        let by_score = |a: &&Measured, b: &&Measured| a.score().total_cmp(&b.score());
+        let best = self.learners.iter().max_by(by_score)?;
+        self.baselines.iter().max_by(by_score).filter(|rule| rule.score() >= best.score())
     }
 
     /// The learners, then the baselines.
@@ -220,6 +282,8 @@ fn figures(contender: &Contender, cases: &Cases, leader: &Leader, seed: u64) -> 
         calibration_error: metrics::calibration_error(answers),
         mean_features: metrics::mean(sizes.iter().map(|size| size.features as f64)),
         mean_leaves: metrics::mean(sizes.iter().filter_map(|size| Some(size.leaves? as f64))),
+        by_class: ClassFigures::of(cases, answers, seed),
+        chosen: contender.choices.clone(),
     }
 }
 
@@ -231,14 +295,14 @@ mod tests {
     fn cases() -> Cases {
         let sites: Vec<_> = (0..200).map(|case| case / 20).collect();
         let site_names = (0..10).map(|site| site.to_string()).collect();
-        Cases { names: Vec::new(), units: sites.clone(), sites, site_names }
+        Cases { units: sites.clone(), sites, site_names, ..Cases::default() }
     }
 
     fn missing(is_missed: impl Fn(usize) -> bool) -> Contender {
         let answer = |case: usize| {
             let label = case.is_multiple_of(2);
             let guess = label && !is_missed(case);
-            Answer { case, repeat: 0, label, guess, probability: f64::from(guess) }
+            Answer { case, label, guess, probability: f64::from(guess), ..Answer::default() }
         };
         Contender { answers: (0..200).map(answer).collect(), ..Contender::default() }
     }

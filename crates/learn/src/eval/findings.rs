@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::comparison::{Cases, Comparison};
+use super::pairs::Pair;
 use super::ranking::Ranked;
 
 pub struct Findings {
@@ -34,6 +35,8 @@ pub struct TaskFindings {
     pub task: String,
     /// One comparison or, for a learning curve, one for each number of training sites.
     pub steps: Vec<(Option<usize>, Comparison)>,
+    /// Tests among the classifiers of the last step.
+    pub pairs: Vec<Pair>,
     /// Empty without details, as is `structure`.
     pub ranking: Vec<Ranked>,
     pub structure: Vec<Measurement>,
@@ -48,7 +51,13 @@ pub struct Measurement {
 
 impl TaskFindings {
     pub fn new(task: impl ToString, steps: Vec<(Option<usize>, Comparison)>) -> Self {
-        Self { task: task.to_string(), steps, ranking: Vec::new(), structure: Vec::new() }
+        Self {
+            task: task.to_string(),
+            steps,
+            pairs: Vec::new(),
+            ranking: Vec::new(),
+            structure: Vec::new(),
+        }
     }
 
     /// The only comparison, or the one with the most training sites.

@@ -88,7 +88,13 @@ impl Sitting<'_> {
         let answer = |example: &&Example| {
             let probability = model.as_ref().map_or(0.0, |m| m.probability(&example.observation));
             let guess = model.as_ref().is_some_and(|model| probability >= model.threshold);
-            Answer { case: example.entry, repeat: 0, label: example.label, guess, probability }
+            Answer {
+                case: example.entry,
+                label: example.label,
+                guess,
+                probability,
+                ..Answer::default()
+            }
         };
         Confusion::by(&Vec::from_iter(self.test.iter().map(answer)), 1, |_| 0)[0]
     }

@@ -6,12 +6,13 @@ use garimpo_base::{Error, Progress, Result};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::comparison::{Contender, Size};
+use super::comparison::{Choice, Contender, Size};
 use super::metrics::Answer;
 use super::trials::Trial;
-use crate::features::{FeatureSet, FeatureSettings, Matrix};
+use crate::features::{FeatureSet, FeatureSettings, Matrix, Row};
 use crate::learner as learn;
-use crate::learner::Scorer;
+use crate::learner::Grid;
+use crate::model::Guess;
 
 /// Trials run side by side only while their training sides hold this many rows in all, which
 /// bounds the memory of their matrices.
@@ -33,6 +34,8 @@ pub struct Member {
     pub name: String,
     #[serde(flatten)]
     pub settings: learn::Settings,
+    #[serde(skip_serializing_if = "Grid::is_empty")]
+    pub grid: Grid,
     #[serde(skip)]
     pub published: Option<[f64; 3]>,
 }
@@ -63,7 +66,12 @@ impl Team {
 
 impl From<learn::Settings> for Member {
     fn from(settings: learn::Settings) -> Self {
-        Self { name: settings.learner.to_string(), settings, published: None }
+        Self {
+            name: settings.learner.to_string(),
+            settings,
+            grid: Grid::default(),
+            published: None,
+        }
     }
 }
 
@@ -73,16 +81,27 @@ pub struct TestSide {
     pub cases: Vec<(usize, bool)>,
 }
 
-/// A learner's answers in one trial.
-pub type Round = (Vec<Answer>, Size);
+/// A learner's answers in one trial, and the settings that gave them.
+pub struct Round {
+    pub answers: Vec<Answer>,
+    pub size: Size,
+    pub settings: learn::Settings,
+}
 
 impl TestSide {
-    pub fn answer(&self, scorer: &Scorer, threshold: f64, repeat: usize) -> Round {
+    /// For the first fold of the first repeat.
+    pub fn answer(
+        &self,
+        settings: &learn::Settings,
+        leaves: Option<usize>,
+        guess: impl Fn(&Row) -> Guess,
+    ) -> Round {
         let answers = self.matrix.rows().zip(&self.cases).map(|(row, &(case, label))| {
-            let probability = scorer.probability(row);
-            Answer { case, repeat, label, guess: probability >= threshold, probability }
+            let Guess { probability, class } = guess(row);
+            Answer { case, repeat: 0, fold: 0, label, guess: class == 0, class, probability }
         });
-        (answers.collect(), Size { features: self.matrix.column_count(), leaves: scorer.leaves() })
+        let size = Size { features: self.matrix.column_count(), leaves };
+        Round { answers: answers.collect(), size, settings: settings.clone() }
     }
 }
 
@@ -93,7 +112,7 @@ pub fn compete<Shared: Sync>(
     trials: &[Trial],
     progress: &Progress,
     prepare: impl Fn(&Team, &Trial) -> Result<Shared> + Sync,
-    fit: impl Fn(&Shared, &learn::Settings, &Trial) -> Result<Round> + Sync,
+    fit: impl Fn(&Shared, &learn::Settings, &Grid) -> Result<Round> + Sync,
 ) -> Result<Vec<Contender>> {
     let total = trials.len() * teams.iter().map(|team| team.learners.len()).sum::<usize>();
     let done = AtomicUsize::new(0);
@@ -108,7 +127,7 @@ pub fn compete<Shared: Sync>(
             let round = fit(
                 &shared,
                 &learn::Settings { seed: trial.seed, ..member.settings.clone() },
-                trial,
+                &member.grid,
             );
             progress.step("fitting", done.fetch_add(1, Ordering::Relaxed) + 1, total)?;
             round.map_err(|error| {
@@ -134,21 +153,39 @@ pub fn compete<Shared: Sync>(
     let rows = trials.iter().map(|trial| trial.fold.train.len()).max().unwrap_or(0);
     for batch in jobs.chunks((ROWS_AT_ONCE / rows.max(1)).max(1)) {
         let played: Vec<_> = batch.par_iter().with_max_len(1).map(play).collect();
-        for ((team, _), rounds) in batch.iter().zip(played) {
-            for (contender, (answers, size)) in contenders[*team].iter_mut().zip(rounds?) {
-                contender.answers.extend(answers);
-                contender.sizes.push(size);
+        for (&(team, trial), rounds) in batch.iter().zip(played) {
+            let (repeat, fold) = (trial.repeat, trial.number);
+            let entrants = contenders[team].iter_mut().zip(&teams[team].learners);
+            for ((contender, Member { grid, .. }), round) in entrants.zip(rounds?) {
+                let answers = round.answers.into_iter();
+                contender.answers.extend(answers.map(|answer| Answer { repeat, fold, ..answer }));
+                contender.sizes.push(round.size);
+                if !grid.is_empty() {
+                    let options = grid.values_in(&round.settings);
+                    contender.choices.push(Choice { repeat, fold, options });
+                }
             }
         }
     }
     Ok(contenders.into_iter().flatten().collect())
 }
 
-/// A rule that learns nothing, put to the cases that `like` answered.
-pub fn baseline(name: &str, like: &Contender, rule: impl Fn(usize) -> bool) -> Contender {
+/// A rule that learns nothing, put to the cases that `like` answered. What it does not take for an
+/// entity is of the class `other`.
+pub fn baseline(
+    name: &str,
+    like: &Contender,
+    other: usize,
+    rule: impl Fn(usize) -> bool,
+) -> Contender {
     let answer = |asked: &Answer| {
         let guess = rule(asked.case);
-        Answer { guess, probability: f64::from(guess), ..*asked }
+        Answer {
+            guess,
+            class: if guess { 0 } else { other },
+            probability: f64::from(guess),
+            ..*asked
+        }
     };
     Contender {
         features: "baseline".to_owned(),

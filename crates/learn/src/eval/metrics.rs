@@ -7,13 +7,17 @@ use serde::Serialize;
 const CALIBRATION_BINS: usize = 10;
 
 /// What a classifier said of one test case.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Answer {
     /// Index of the case in its corpus or ARFF file.
     pub case: usize,
     pub repeat: usize,
+    /// As the manifest numbers it.
+    pub fold: usize,
     pub label: bool,
     pub guess: bool,
+    /// The place of the class that was guessed.
+    pub class: usize,
     pub probability: f64,
 }
 
@@ -219,10 +223,10 @@ mod tests {
     fn answers(pairs: impl IntoIterator<Item = (bool, f64)>) -> Vec<Answer> {
         let answer = |(case, (label, probability))| Answer {
             case,
-            repeat: 0,
             label,
             guess: probability >= 0.5,
             probability,
+            ..Answer::default()
         };
         pairs.into_iter().enumerate().map(answer).collect()
     }

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use garimpo_base::{Progress, Result};
+use garimpo_base::{Error, Progress, Result};
 use url::{Position, Url};
 
-use super::comparison::{Cases, Comparison, Contender};
+use super::comparison::{Cases, Contender};
 use super::findings::Measurement;
-use super::lineup::{self, Anchors, Team, TestSide};
+use super::lineup::{self, Anchors, Round, Team, TestSide};
 use super::ranking::{self, Ranked};
 use super::trials::Trial;
-use crate::corpus::{Corpus, Part};
+use crate::corpus::{Corpus, Part, classes};
 use crate::features::{FeatureSet, FeatureSettings, Task, Vocabulary, number_names};
 use crate::model::{Classifier, Example, Examples, Prepared};
 
@@ -46,6 +46,13 @@ impl<'a> Pages<'a> {
             entries().map(|e| &*e.site),
             entries().map(|e| &*e.group),
         );
+        let cases = Cases {
+            paths: entries().map(|entry| entry.name().to_owned()).collect(),
+            files: entries().map(|entry| entry.path.clone()).collect(),
+            classes: entries().map(|entry| classes::place(entry, &examples.classes)).collect(),
+            class_names: examples.classes.clone(),
+            ..cases
+        };
         Ok(Self { corpus, cases, examples, titled })
     }
 
@@ -94,7 +101,7 @@ impl<'a> Pages<'a> {
         teams: &[Team],
         trials: &[Trial],
         progress: &Progress,
-    ) -> Result<Comparison> {
+    ) -> Result<Vec<Contender>> {
         let prepare = |team: &Team, trial: &Trial| {
             let training = self.among(task, team, &trial.fold.train, false);
             let prepared = Prepared::new(task, &training, &team.features, team.top_features)?;
@@ -102,17 +109,9 @@ impl<'a> Pages<'a> {
                 test_side(&prepared.vocabulary, &self.among(task, team, &trial.fold.test, true));
             Ok((prepared, test))
         };
-        let contenders = lineup::compete(
-            teams,
-            trials,
-            progress,
-            prepare,
-            |(prepared, test), settings, trial| {
-                let classifier = prepared.fit(settings)?;
-                Ok(test.answer(&classifier.scorer, classifier.threshold, trial.repeat))
-            },
-        )?;
-        Ok(self.beside_baselines(contenders, trials[0].seed))
+        lineup::compete(teams, trials, progress, prepare, |(prepared, test), settings, grid| {
+            Ok(answer(test, &prepared.fit(settings, grid, &self.examples.classes)?))
+        })
     }
 
     /// Scores a classifier as it is. None if no entry has what its task needs.
@@ -121,29 +120,36 @@ impl<'a> Pages<'a> {
         task: Task,
         classifier: &Classifier,
         entries: &[usize],
-        seed: u64,
-    ) -> Option<Comparison> {
+    ) -> Result<Option<Contender>> {
         let examples = select(self.examples.of(task, classifier.features()), entries);
-        let test = test_side(&classifier.vocabulary, &examples);
-        let (answers, size) = test.answer(&classifier.scorer, classifier.threshold, 0);
-        let contender = Contender {
+        let Round { answers, size, .. } =
+            answer(&test_side(&classifier.vocabulary, &examples), classifier);
+        let (own, known) = (&self.cases.class_names, classifier.class_names());
+        if !own.is_empty() && own != known {
+            return Err(Error::input(format!(
+                "the corpus has the classes {}, and the model has others; name the entities with --positive",
+                own.join(", ")
+            )));
+        }
+        Ok((!examples.is_empty()).then(|| Contender {
             features: classifier.features().set.to_string(),
             learner: classifier.learner.learner.to_string(),
             answers,
             sizes: vec![size],
-            published: None,
-        };
-        (!examples.is_empty()).then(|| self.beside_baselines(vec![contender], seed))
+            ..Contender::default()
+        }))
     }
 
-    fn beside_baselines(&self, contenders: Vec<Contender>, seed: u64) -> Comparison {
+    /// The rules that learn nothing, put to the cases that `like` answered.
+    pub fn baselines(&self, like: &Contender) -> Vec<Contender> {
         let has_number =
             |entry: usize| self.corpus.entries[entry].url.as_ref().is_some_and(has_three_digits);
-        let baselines = vec![
-            lineup::baseline("all-positive", &contenders[0], |_| true),
-            lineup::baseline("url-digits", &contenders[0], has_number),
-        ];
-        Comparison::new(&self.cases, contenders, baselines, seed)
+        let size = |class: &usize| self.cases.classes.iter().filter(|own| *own == class).count();
+        let largest_other = (1..self.cases.class_names.len()).max_by_key(size).unwrap_or(1);
+        vec![
+            lineup::baseline("all-positive", like, largest_other, |_| true),
+            lineup::baseline("url-digits", like, largest_other, has_number),
+        ]
     }
 
     /// Over the whole corpus but for a test side. It describes the data, and no classifier uses it.
@@ -188,6 +194,10 @@ fn test_side(vocabulary: &Vocabulary, examples: &[&Example]) -> TestSide {
     let observations: Vec<_> = examples.iter().map(|example| &example.observation).collect();
     let cases = examples.iter().map(|example| (example.entry, example.label)).collect();
     TestSide { matrix: vocabulary.matrix(&observations), cases }
+}
+
+fn answer(test: &TestSide, classifier: &Classifier) -> Round {
+    test.answer(&classifier.learner, classifier.scorer.leaves(), |row| classifier.guess(row))
 }
 
 /// In a row, in the path or query. Percent escapes are decoded first: `%20` is no number.

@@ -3,15 +3,16 @@
 use garimpo_base::{Progress, Result};
 use sha2::{Digest, Sha256};
 
-use super::comparison::{Cases, Comparison};
+use super::comparison::{Cases, Contender};
 use super::lineup::{self, Team, TestSide};
 use super::ranking::{self, Ranked};
 use super::trials::Trial;
 use crate::corpus::Part;
 use crate::corpus::arff::Arff;
-use crate::features::{Matrix, information_gain, rank};
+use crate::features::{Matrix, View, information_gain, rank};
 use crate::learner as learn;
 use crate::learner::Training;
+use crate::model::Guess;
 
 const THRESHOLD: f64 = 0.5;
 
@@ -38,7 +39,12 @@ impl Rows {
             Some(sites) => {
                 Cases::with_sites(names, sites.iter().map(|s| &**s), sites.iter().map(|s| &**s))
             }
-            None => Cases { units: (0..names.len()).collect(), names, ..Cases::default() },
+            None => Cases {
+                units: (0..names.len()).collect(),
+                paths: names.clone(),
+                names,
+                ..Cases::default()
+            },
         };
         Self { arff, cases }
     }
@@ -72,7 +78,7 @@ impl Rows {
         teams: &[Team],
         trials: &[Trial],
         progress: &Progress,
-    ) -> Result<Comparison> {
+    ) -> Result<Vec<Contender>> {
         let prepare = |team: &Team, trial: &Trial| {
             let mut training = self.side(&trial.fold.train);
             let mut matrix = self.arff.x.select_rows(&trial.fold.test);
@@ -87,14 +93,16 @@ impl Rows {
             let cases = trial.fold.test.iter().map(|&row| (row, self.arff.y[row])).collect();
             Ok((training, TestSide { matrix, cases }))
         };
-        let contenders =
-            lineup::compete(teams, trials, progress, prepare, |(side, test), settings, trial| {
-                let TrainingSide { x, y, groups } = side;
-                let training = Training { x, y, weights: None, groups: groups.as_deref() };
-                Ok(test.answer(&learn::fit(settings, &training)?, THRESHOLD, trial.repeat))
-            })?;
-        let baselines = vec![lineup::baseline("all-positive", &contenders[0], |_| true)];
-        Ok(Comparison::new(&self.cases, contenders, baselines, trials[0].seed))
+        lineup::compete(teams, trials, progress, prepare, |(side, test), settings, grid| {
+            let TrainingSide { x, y, groups } = side;
+            let training = Training { x, y, weights: None, groups: groups.as_deref() };
+            let settings = grid.choose(settings, &training, &[View::all_of(x)])?;
+            let scorer = learn::fit(&settings, &training)?;
+            Ok(test.answer(&settings, scorer.leaves(), |row| {
+                let probability = scorer.probability(row);
+                Guess::of(probability, probability >= THRESHOLD)
+            }))
+        })
     }
 
     /// Over all rows but those of a test file.

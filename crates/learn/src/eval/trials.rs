@@ -6,8 +6,9 @@ use garimpo_base::{Error, Result, counted};
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
-use crate::corpus::Part;
+use super::comparison::numbered;
 use crate::corpus::split::{self, Fold, Scheme};
+use crate::corpus::{Corpus, Part};
 
 pub const MOST_REPEATS: usize = 100;
 pub const MOST_FOLDS: usize = 1000;
@@ -47,6 +48,8 @@ pub struct Labelled<'a> {
 #[derive(Debug, Clone)]
 pub struct Trial {
     pub repeat: usize,
+    /// That of the manifest's fold, or else its place.
+    pub number: usize,
     /// For the learners, and whatever else is drawn at random in this repeat.
     pub seed: u64,
     pub fold: Fold,
@@ -84,6 +87,11 @@ impl Split {
         self.folds.is_some() || self.test_fraction.is_some() || self.balance
     }
 
+    /// Whether the folds are those that the data gives.
+    pub fn obeys(&self, parts: &[Option<Part>]) -> bool {
+        self.method == Method::Auto && !self.is_shaped() && parts.iter().any(Option::is_some)
+    }
+
     /// Each repeat has a seed of its own, and so a split of its own unless the data gives one.
     pub fn plan(&self, data: &Labelled, repeats: usize, seed: u64) -> Result<Plan> {
         self.check()?;
@@ -92,13 +100,28 @@ impl Split {
             let seed = seed.wrapping_add(repeat as u64);
             let folds;
             (folds, plan.description, plan.warning) = self.folds(data, seed)?;
-            plan.trials.extend(folds.into_iter().map(|fold| Trial { repeat, seed, fold }));
+            plan.trials.extend(folds.into_iter().enumerate().map(|(place, fold)| {
+                let number = match fold.test.first().and_then(|&case| data.parts[case]) {
+                    Some(Part::Fold(number)) if self.obeys(data.parts) => number,
+                    _ => place,
+                };
+                Trial { repeat, number, seed, fold }
+            }));
         }
         if repeats > 1 {
             plan.description +=
                 &format!(" This is done with {repeats} seeds, and the counts are summed.");
         }
         Ok(plan)
+    }
+
+    /// One repeat on a whole corpus.
+    pub fn plan_for(&self, corpus: &Corpus, seed: u64) -> Result<Plan> {
+        let entries = || corpus.entries.iter();
+        let labels = Vec::from_iter(entries().map(|entry| entry.label == Some(true)));
+        let (_, groups) = numbered(entries().map(|entry| &*entry.group).collect());
+        let parts = Vec::from_iter(entries().map(|entry| entry.part));
+        self.plan(&Labelled { labels: &labels, groups: Some(&groups), parts: &parts }, 1, seed)
     }
 
     /// As [`Self::plan`], with only the `usable` cases split and counted.
@@ -134,8 +157,7 @@ impl Split {
             let fold = Fold { train: all.clone(), test: all };
             return Ok((vec![fold], "Tested on the training set.".into(), Some(warning.into())));
         }
-        if self.method == Method::Auto
-            && !self.is_shaped()
+        if self.obeys(data.parts)
             && let Some(folds) = split::given(data.parts)?
         {
             let description = match folds.len() {
@@ -222,8 +244,12 @@ mod tests {
         // Ten sites of three cases; only the last site has entities.
         let usable = |case: usize| Some((case / 3, case >= 27));
         for seed in 0..20 {
-            let trial =
-                Trial { repeat: 0, seed, fold: Fold { train: (0..30).collect(), test: vec![30] } };
+            let trial = Trial {
+                repeat: 0,
+                number: 0,
+                seed,
+                fold: Fold { train: (0..30).collect(), test: vec![30] },
+            };
             let [two, five] =
                 [2, 5].map(|n| trial.with_training_sites(n, usable).unwrap().fold.train);
             assert_eq!((two.len(), five.len()), (6, 15));

@@ -13,6 +13,12 @@ pub struct View {
     pub dense: bool,
 }
 
+impl View {
+    pub fn all_of(x: &Matrix) -> Self {
+        Self { columns: 0..x.column_count() as u32, dense: true }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Matrix {
     columns: usize,

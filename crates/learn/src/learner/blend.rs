@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::calibration::sigmoid;
 use super::folds::inner_folds;
-use super::linear::Plane;
+use super::linear::{Plane, scaled};
 use super::logistic;
 use super::scorer::Form;
 use super::training::{Tally, Training};
@@ -56,7 +56,7 @@ pub(super) fn fit(seed: u64, training: &Training, views: &[View]) -> Form {
         let training = Training { x: &x, weights: Some(&weights), ..*training };
         let solve = |training: &Training| match (view.dense, is_scarce) {
             (true, _) => logistic::solve(training, MEASUREMENT_RIDGE),
-            (false, false) => logistic::solve(training, TERM_RIDGE),
+            (false, false) => solve_terms(training, TERM_RIDGE),
             // A new site has few of these terms, so its pages would get the bias alone. That says
             // "other", since a few entities are alike and other pages are everything else.
             (false, true) => Plane { bias: 0.0, ..logistic::solve(training, SCARCE_TERM_RIDGE) },
@@ -84,6 +84,25 @@ pub(super) fn fit(seed: u64, training: &Training, views: &[View]) -> Form {
         }
     }
     Form::Linear(sum.finish())
+}
+
+/// A term is held the less firmly to 0, the more its share of the pages differs between the classes
+/// (after Wang and Manning, 2012). Words that all pages use then cannot drown the few that tell.
+fn solve_terms(training: &Training, ridge: f64) -> Plane {
+    let mut holders = vec![Tally::default(); training.x.column_count()];
+    for (at, row) in training.x.rows().enumerate() {
+        row.iter().for_each(|&(column, _)| holders[column as usize] += training.tally(at));
+    }
+    let total = training.total();
+    let contrast = |own: &Tally| {
+        let share = |part: f64, whole: f64| ((part + 1.0) / (whole + 2.0)).ln();
+        (share(own.positive, total.positive) - share(own.negative, total.negative)).abs().sqrt()
+    };
+    let factors = Vec::from_iter(holders.iter().map(contrast));
+    let x = scaled(training.x, &factors);
+    let mut plane = logistic::solve(&Training { x: &x, ..*training }, ridge);
+    plane.scale(&factors);
+    plane
 }
 
 /// A row's site, or group of sites, and its class.

@@ -48,6 +48,11 @@ impl Plane {
         x.rows().map(|row| self.at(row)).collect()
     }
 
+    /// Brings a plane that was fitted on [`scaled`] columns back to their own units.
+    pub fn scale(&mut self, factors: &[f64]) {
+        self.weights.iter_mut().zip(factors).for_each(|(weight, factor)| *weight *= factor);
+    }
+
     pub fn finish(self) -> Linear {
         Linear { bias: self.bias, weights: self.weights.iter().map(|&w| w as f32).collect() }
     }
@@ -119,12 +124,15 @@ pub(super) fn fit_scaled<T>(
         _ => 1.0 / moments(cells, total, |row| training.weight(row)).1.sqrt(),
     };
     let factors: Vec<f64> = training.x.transpose().rows().map(factor).collect();
+    let (mut plane, extra) = fit(&Training { x: &scaled(training.x, &factors), ..*training })?;
+    plane.scale(&factors);
+    Ok((plane, extra))
+}
+
+/// With each column multiplied by its factor.
+pub(super) fn scaled(x: &Matrix, factors: &[f64]) -> Matrix {
     let scale = |&(column, value): &(u32, f32)| {
         (column, (f64::from(value) * factors[column as usize]) as f32)
     };
-    let rows = training.x.rows().map(|row| row.iter().map(scale).collect::<Vec<_>>());
-    let x = Matrix::from_rows(factors.len(), rows);
-    let (mut plane, extra) = fit(&Training { x: &x, ..*training })?;
-    plane.weights.iter_mut().zip(&factors).for_each(|(weight, factor)| *weight *= factor);
-    Ok((plane, extra))
+    Matrix::from_rows(factors.len(), x.rows().map(|row| Vec::from_iter(row.iter().map(scale))))
 }

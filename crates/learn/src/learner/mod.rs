@@ -23,11 +23,13 @@ mod svm;
 mod tests;
 mod training;
 mod tree;
+mod tuning;
 
 pub use calibration::{logit, sigmoid};
 pub use scorer::Scorer;
 pub use settings::{Learner, Settings, Solver};
 pub use training::Training;
+pub use tuning::Grid;
 
 use std::time::Instant;
 
@@ -37,8 +39,7 @@ use crate::features::View;
 
 /// Fits `settings.learner`. The same input gives the same scorer, on any number of threads.
 pub fn fit(settings: &Settings, training: &Training) -> Result<Scorer> {
-    let all = View { columns: 0..training.x.column_count() as u32, dense: true };
-    fit_with_views(settings, training, &[all])
+    fit_with_views(settings, training, &[View::all_of(training.x)])
 }
 
 /// As [`fit`], for columns that come in several views. Only `blend` tells them apart.

@@ -95,7 +95,8 @@ impl Learner {
         Self::Svm,
     ];
 
-    fn options(self) -> &'static [&'static str] {
+    /// The names of its settings.
+    pub fn options(self) -> &'static [&'static str] {
         match self {
             Self::NaiveBayes => &["smoothing"],
             Self::GaussianNb => &["spread"],

@@ -41,7 +41,7 @@ impl Training<'_> {
     }
 
     /// Lends `work` a copy that has only these rows.
-    pub(super) fn with_rows<T>(&self, rows: &[usize], work: impl FnOnce(&Training) -> T) -> T {
+    pub(crate) fn with_rows<T>(&self, rows: &[usize], work: impl FnOnce(&Training) -> T) -> T {
         fn pick<V: Copy>(values: &[V], rows: &[usize]) -> Vec<V> {
             rows.iter().map(|&row| values[row]).collect()
         }

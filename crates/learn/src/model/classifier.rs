@@ -7,19 +7,22 @@ use garimpo_base::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use super::Example;
+use super::classes::Classes;
 use crate::features::{
-    FeatureSet, FeatureSettings, Matrix, Observation, Task, Vocabulary, information_gain, rank,
+    FeatureSet, FeatureSettings, Matrix, Observation, Row, Task, Vocabulary, information_gain, rank,
 };
 use crate::learner as learn;
-use crate::learner::{Learner, Scorer, Training};
+use crate::learner::{Grid, Learner, Scorer, Training};
 
 const THRESHOLD: f64 = 0.5;
 
 /// How to make a classifier.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Recipe {
     pub features: FeatureSettings,
     pub learner: learn::Settings,
+    #[serde(skip_serializing_if = "Grid::is_empty")]
+    pub grid: Grid,
     /// Keeps only this many features, by information gain on the training side.
     pub top_features: Option<usize>,
 }
@@ -34,7 +37,12 @@ impl Recipe {
             (Task::Link, _) => Learner::NaiveBayes,
         };
         let learner = learn::Settings::new(learner);
-        Self { features: FeatureSettings::new(set), learner, top_features: None }
+        Self {
+            features: FeatureSettings::new(set),
+            learner,
+            grid: Grid::default(),
+            top_features: None,
+        }
     }
 }
 
@@ -44,6 +52,7 @@ pub struct Prepared {
     pub matrix: Matrix,
     pub labels: Vec<bool>,
     groups: Vec<usize>,
+    classes: Vec<usize>,
     top_features: Option<usize>,
 }
 
@@ -73,19 +82,30 @@ impl Prepared {
             matrix = vocabulary.matrix(&observations);
         }
         let groups = examples.iter().map(|example| example.group).collect();
-        Ok(Self { vocabulary: Arc::new(vocabulary), matrix, labels, groups, top_features })
+        let classes = examples.iter().map(|example| example.class).collect();
+        Ok(Self { vocabulary: Arc::new(vocabulary), matrix, labels, groups, classes, top_features })
     }
 
-    pub fn fit(&self, learner: &learn::Settings) -> Result<Classifier> {
+    /// `classes` are those of [`Examples`](super::Examples).
+    pub fn fit(
+        &self,
+        learner: &learn::Settings,
+        grid: &Grid,
+        classes: &[String],
+    ) -> Result<Classifier> {
         let training = Training {
             x: &self.matrix,
             y: &self.labels,
             weights: None,
             groups: Some(&self.groups),
         };
+        let views = self.vocabulary.views();
+        let learner = grid.choose(learner, &training, views)?;
+        let fit_classes = || Classes::fit(classes, &self.classes, &learner, &training, views);
         Ok(Classifier {
-            scorer: learn::fit_with_views(learner, &training, self.vocabulary.views())?,
-            learner: learner.clone(),
+            scorer: learn::fit_with_views(&learner, &training, views)?,
+            classes: (!classes.is_empty()).then(fit_classes).transpose()?,
+            learner,
             top_features: self.top_features,
             threshold: THRESHOLD,
             entities: self.labels.iter().filter(|label| **label).count(),
@@ -117,7 +137,25 @@ pub struct Classifier {
     pub examples: usize,
     pub entities: usize,
     pub vocabulary: Arc<Vocabulary>,
+    /// Of the entities against all the rest.
     pub scorer: Scorer,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub classes: Option<Classes>,
+}
+
+/// What a classifier says of one case.
+#[derive(Debug, Clone, Copy)]
+pub struct Guess {
+    pub probability: f64,
+    /// Its place among the classes, of which 0 is the entities.
+    pub class: usize,
+}
+
+impl Guess {
+    /// Of two classes.
+    pub fn of(probability: f64, is_entity: bool) -> Self {
+        Self { probability, class: usize::from(!is_entity) }
+    }
 }
 
 /// A feature that moved a score.
@@ -131,7 +169,32 @@ pub struct Reason<'a> {
 
 impl Classifier {
     pub fn fit(task: Task, examples: &[&Example], recipe: &Recipe) -> Result<Self> {
-        Prepared::new(task, examples, &recipe.features, recipe.top_features)?.fit(&recipe.learner)
+        Self::fit_classes(task, examples, recipe, &[])
+    }
+
+    pub fn fit_classes(
+        task: Task,
+        examples: &[&Example],
+        recipe: &Recipe,
+        classes: &[String],
+    ) -> Result<Self> {
+        let prepared = Prepared::new(task, examples, &recipe.features, recipe.top_features)?;
+        prepared.fit(&recipe.learner, &recipe.grid, classes)
+    }
+
+    pub fn guess(&self, row: &Row) -> Guess {
+        let probability = self.scorer.probability(row);
+        match &self.classes {
+            Some(classes) if probability < self.threshold => {
+                Guess { probability, class: classes.other(row) }
+            }
+            _ => Guess::of(probability, probability >= self.threshold),
+        }
+    }
+
+    /// The entities' first; none if there are only two.
+    pub fn class_names(&self) -> &[String] {
+        self.classes.as_ref().map_or(&[], |classes| &classes.names)
     }
 
     pub fn features(&self) -> &FeatureSettings {

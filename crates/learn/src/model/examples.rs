@@ -6,13 +6,15 @@ use garimpo_base::{Error, Progress, Result};
 use garimpo_page::Page;
 
 use crate::corpus::stats::Facts;
-use crate::corpus::{Corpus, Entry};
+use crate::corpus::{Corpus, Entry, classes};
 use crate::features::{FeatureSettings, Observation, Task, observe_link, observe_page};
 
 pub struct Example {
     /// Index in the corpus's entries.
     pub entry: usize,
     pub label: bool,
+    /// Its place among [`Examples::classes`].
+    pub class: usize,
     /// The site's place among the corpus's sites, sorted by name.
     pub site: usize,
     /// The same for its group.
@@ -22,6 +24,8 @@ pub struct Example {
 
 pub struct Examples {
     sets: Vec<(Task, FeatureSettings, Vec<Example>)>,
+    /// The entities' first; none if there are only two.
+    pub classes: Vec<String>,
     /// Each saved page that could not be read, with the reason.
     pub unreadable: Vec<String>,
     /// For each entry that has a readable page, what the checks for leaks need.
@@ -35,7 +39,9 @@ impl Examples {
         wanted: &[(Task, FeatureSettings)],
         progress: &Progress,
     ) -> Result<Self> {
-        let mut examples = Self { sets: Vec::new(), unreadable: Vec::new(), facts: Vec::new() };
+        let ((sets, unreadable, facts), classes) =
+            (Default::default(), classes::names(&corpus.entries));
+        let mut examples = Self { sets, classes, unreadable, facts };
         for (task, settings) in wanted {
             if examples.find(*task, settings).is_none() {
                 examples.sets.push((*task, *settings, Vec::new()));
@@ -63,10 +69,11 @@ impl Examples {
                 }
             };
             examples.facts.push(facts);
+            let class = classes::place(entry, &examples.classes);
             let (site, group) = (sites[&*entry.site], groups[&*entry.group]);
             for ((.., set), observation) in examples.sets.iter_mut().zip(observations) {
                 let example =
-                    |observation| Example { entry: index, label, site, group, observation };
+                    |observation| Example { entry: index, label, class, site, group, observation };
                 set.extend(observation.map(example));
             }
         }

@@ -104,6 +104,9 @@ fn decode(bytes: &[u8]) -> Result<Model, Refusal> {
     for task in Task::ALL {
         let Some(found) = model.classifier(task) else { continue };
         found.scorer.validate(found.vocabulary.names().len()).map_err(|error| damaged(&error))?;
+        if found.classes.as_ref().is_some_and(|own| !own.is_sound(found.vocabulary.names().len())) {
+            return Err(damaged(&"its classes do not fit its features"));
+        }
         if found.vocabulary.task() != task {
             return Err(damaged(&format!("its {task} classifier has another task's features")));
         }

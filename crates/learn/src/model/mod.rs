@@ -1,5 +1,6 @@
 //! The page detector and the link classifier as one file, and scoring with it.
 
+mod classes;
 mod classifier;
 mod examples;
 mod file;
@@ -16,7 +17,7 @@ use url::Url;
 use crate::corpus::Corpus;
 use crate::features::{FeatureSet, Task, observe_laid_out, observe_link};
 
-pub use classifier::{Classifier, Prepared, Reason, Recipe};
+pub use classifier::{Classifier, Guess, Prepared, Reason, Recipe};
 pub use examples::{Example, Examples, observe};
 
 /// What a classifier that the model lacks says of everything.
@@ -69,8 +70,8 @@ impl Model {
         let [pages, links] = wanted.map(|(task, way)| Vec::from_iter(examples.of(task, &way)));
         progress.step("fitting", 0, 1)?;
         let (page, link) = rayon::join(
-            || Classifier::fit(Task::Page, &pages, &recipes.page),
-            || Classifier::fit(Task::Link, &links, &recipes.link),
+            || Classifier::fit_classes(Task::Page, &pages, &recipes.page, &examples.classes),
+            || Classifier::fit_classes(Task::Link, &links, &recipes.link, &examples.classes),
         );
         progress.check()?;
 

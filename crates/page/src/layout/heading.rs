@@ -101,10 +101,17 @@ pub fn find(page: &Page, holdings: &Holdings, named: &[Named]) -> Option<usize> 
         });
         found.map(|(at, ..)| *at)
     };
+    // A short one counts if it has no peer, as a section's would.
+    let only_second = || {
+        let mut seconds = headings.iter().filter(|(at, level, _)| *level == 2 && is_own(*at));
+        let (at, _, text) = seconds.next().filter(|_| seconds.next().is_none())?;
+        (word_count(text) == 2 && !OTHERS_HEADING.are_in(text)).then_some(*at)
+    };
     // What repeats only a later part of the title may be the site's slogan.
     let repeater = repeats(name);
     (repeater.filter(|&at| share_in(parts[0], &plain(page.text_of(at))) >= 0.6))
         .or_else(|| first_telling(2))
         .or(repeater)
+        .or_else(|| only_second().filter(|at| first_telling(3).is_none_or(|third| *at < third)))
         .or_else(|| first_telling(3))
 }

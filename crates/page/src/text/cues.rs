@@ -17,6 +17,15 @@ pub struct Words {
 struct Phrase {
     text: String,
     is_stem: bool,
+    /// Its first four bytes, and a mask of those that it has.
+    start: [u32; 2],
+}
+
+/// The first four bytes, padded with zeros.
+#[inline]
+fn start_of(text: &[u8]) -> u32 {
+    let padded = || std::array::from_fn(|at| text.get(at).copied().unwrap_or(0));
+    u32::from_le_bytes(text.first_chunk().copied().unwrap_or_else(padded))
 }
 
 impl Phrase {
@@ -24,8 +33,7 @@ impl Phrase {
     #[inline]
     fn length_in(&self, text: &str) -> Option<usize> {
         let own = self.text.as_bytes();
-        let rest = (text.as_bytes().get(own.len() - 1) == own.last())
-            .then(|| text.strip_prefix(&self.text))??;
+        let rest = text.strip_prefix(&self.text)?;
         if self.is_stem {
             let after = rest.trim_start_matches(|sign| matches!(sign, 'a'..='z' | 'а'..='я'));
             return Some(text.len() - after.len());
@@ -50,21 +58,19 @@ impl Words {
             for phrase in all {
                 let (text, is_stem) =
                     (phrase.trim_end_matches('*').to_owned(), phrase.ends_with('*'));
-                by_byte[usize::from(phrase.as_bytes()[0])].push(Phrase { text, is_stem });
+                let start = [start_of(text.as_bytes()), start_of(&[0xff; 4][..text.len().min(4)])];
+                by_byte[usize::from(phrase.as_bytes()[0])].push(Phrase { text, is_stem, start });
             }
             by_byte
         })
     }
 
     pub fn find_all<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> {
-        let (phrases, bytes, mut at) = (self.phrases(), text.as_bytes(), 0);
+        let (bytes, mut at) = (text.as_bytes(), 0);
         std::iter::from_fn(move || {
-            while let Some(byte) = bytes.get(at) {
+            while at < bytes.len() {
                 let start = at;
-                let mut lengths = phrases[usize::from(*byte)]
-                    .iter()
-                    .filter_map(|phrase| phrase.length_in(&text[start..]));
-                if let Some(length) = lengths.next() {
+                if let Some(length) = text.get(start..).and_then(|rest| self.leading(rest)) {
                     at += length;
                     return Some(start..at);
                 }
@@ -88,9 +94,12 @@ impl Words {
     }
 
     /// The length of the phrase that `text` starts with.
+    #[inline]
     pub fn leading(&self, text: &str) -> Option<usize> {
         let phrases = &self.phrases()[usize::from(*text.as_bytes().first()?)];
-        phrases.iter().find_map(|phrase| phrase.length_in(text))
+        let start = start_of(text.as_bytes());
+        let mut alike = phrases.iter().filter(|phrase| start & phrase.start[1] == phrase.start[0]);
+        alike.find_map(|phrase| phrase.length_in(text))
     }
 
     /// Whether `text` is one phrase and no more, but for punctuation.

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use garimpo_learn::eval::comparison::{Cases, Comparison, Measured};
 use garimpo_learn::eval::findings::TaskFindings;
 use garimpo_learn::eval::metrics::{Curve, calibration};
+use garimpo_learn::eval::outside::OUTSIDE;
 
 use super::names::{full_name, label};
 use crate::{Boxes, Document, Lines, Table, ranking};
@@ -45,7 +46,9 @@ pub fn write(document: &mut Document, name: &str, cases: &Cases, task: &TaskFind
 
 fn curves(document: &mut Document, name: &str, comparison: &Comparison) {
     let mut ranked: Vec<_> = comparison.learners.iter().collect();
+    // The user's own methods are never cut.
     ranked.sort_by(|a, b| b.figures.f1.total_cmp(&a.figures.f1));
+    ranked.sort_by_key(|each| each.contender.features != OUTSIDE);
     let square = |title, x, y| Lines::new(title, x, y).x_range(0.0..1.0).y_range(0.0..1.0);
     let calibration_title = format!("Calibration, in bins of {FEWEST_IN_A_BIN} answers or more");
     let counts = comparison.best().figures.counts;
@@ -70,7 +73,7 @@ fn curves(document: &mut Document, name: &str, comparison: &Comparison) {
         }
     }
     document
-        .subheading("Curves, with the highest F1 first")
+        .subheading("Curves")
         .plot(&format!("{name} precision recall"), precision_recall.svg())
         .plot(&format!("{name} roc"), roc.svg())
         .plot(&format!("{name} calibration"), reliability.svg());

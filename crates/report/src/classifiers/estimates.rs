@@ -15,3 +15,9 @@ pub fn precision(measured: &Measured) -> Estimate {
 pub fn recall(measured: &Measured) -> Estimate {
     Estimate { value: measured.figures.recall, interval: measured.figures.recall_interval }
 }
+
+/// None for two classes.
+pub fn macro_f1(measured: &Measured) -> Option<Estimate> {
+    let classes = measured.figures.by_class.as_ref()?;
+    Some(Estimate { value: classes.macro_f1, interval: classes.macro_f1_interval })
+}

@@ -1,7 +1,9 @@
 //! The report on classifiers that were compared.
 
+mod classes;
 mod details;
 mod estimates;
+pub mod files;
 mod names;
 mod settings;
 mod tables;
@@ -11,9 +13,14 @@ use garimpo_learn::eval::bootstrap::RESAMPLES;
 use garimpo_learn::eval::comparison::Comparison;
 use garimpo_learn::eval::findings::{Findings, TaskFindings};
 
+use garimpo_learn::eval::ranks::Ranks;
+
+use super::significance::{add_ranks, add_tests};
 use super::{Bars, Document, Lines};
 use estimates::{f1, precision, recall};
 use names::{full_name, label};
+
+const TASKS: [&str; 3] = ["page", "link", "arff"];
 
 /// The main table of each run and task.
 pub fn terminal(runs: &[Findings]) -> Vec<String> {
@@ -23,11 +30,56 @@ pub fn terminal(runs: &[Findings]) -> Vec<String> {
     tables.collect()
 }
 
-pub fn write(document: &mut Document, runs: &[Findings]) {
+/// A warning for each task in which a rule that learns nothing does as well as every learner.
+pub fn unbeaten_baselines(runs: &[Findings]) -> Vec<String> {
+    let tasks = runs.iter().flat_map(|run| run.tasks.iter().map(move |task| (run, task)));
+    let warning = |(run, task): (&Findings, &TaskFindings)| {
+        let rule = task.last().unbeaten_baseline()?;
+        let best = task.last().learners.iter().map(|each| each.score()).fold(0.0, f64::max);
+        Some(format!(
+            "{}: the baseline `{}`, which learns nothing, {} every learner ({} {:.3}, against {best:.3})",
+            heading(run, task),
+            rule.contender.learner,
+            if rule.score() > best { "beats" } else { "equals" },
+            figure_name(task),
+            rule.score(),
+        ))
+    };
+    tasks.filter_map(warning).collect()
+}
+
+/// For each task, the classifiers that all the corpora have, ranked. A corpus counts once, by its first run.
+pub fn ranks(runs: &[Findings], seed: u64) -> Vec<(&'static str, Ranks)> {
+    let of_task = |kind: &'static str| {
+        let (mut seen, mut corpora) = (Vec::new(), Vec::new());
+        for run in runs {
+            let task = run.tasks.iter().find(|task| task.task == kind);
+            if let Some(task) = task.filter(|_| !seen.contains(&&run.data.digest)) {
+                seen.push(&run.data.digest);
+                corpora.push(&task.last().learners);
+            }
+        }
+        let score = |corpus: usize, name: &String| {
+            corpora[corpus].iter().find(|each| full_name(each) == *name).map(|each| each.score())
+        };
+        let mut names = Vec::from_iter(corpora.first()?.iter().map(full_name));
+        names.retain(|name| (0..corpora.len()).all(|corpus| score(corpus, name).is_some()));
+        let scores = |corpus| names.iter().filter_map(|name| score(corpus, name)).collect();
+        let scores = Vec::from_iter((0..corpora.len()).map(scores));
+        Some((kind, Ranks::of(names, &scores, seed)?))
+    };
+    TASKS.into_iter().filter_map(of_task).collect()
+}
+
+fn figure_name(task: &TaskFindings) -> &'static str {
+    if task.last().best().figures.by_class.is_some() { "macro F1" } else { "F1" }
+}
+
+pub fn write(document: &mut Document, runs: &[Findings], ranks: &[(&str, Ranks)]) {
     match runs {
         [] => return,
         [only] => highlights(document, only),
-        _ => across_runs(document, runs),
+        _ => across_runs(document, runs, ranks),
     }
     for (index, run) in runs.iter().enumerate() {
         document.heading(if run.name.is_empty() { "Data" } else { &run.name });
@@ -42,6 +94,14 @@ pub fn write(document: &mut Document, runs: &[Findings]) {
                 [(None, comparison)] => compared(document, &name, task, comparison),
                 _ => learning_curve(document, &name, task),
             }
+            classes::write(document, &name, task.last());
+            add_tests(document, &name, figure_name(task), &tables::tests(task), task.last().units);
+            if let Some(choices) = tables::choices(task.last()) {
+                document.subheading("What tuning chose").paragraph(
+                    "Each fold chose by F1 in three folds of its own training sites, and never saw its test sites.",
+                );
+                document.table(&format!("{name} tuning"), &choices);
+            }
             if run.details {
                 details::write(document, &name, &run.cases, task);
             }
@@ -53,8 +113,8 @@ pub fn write(document: &mut Document, runs: &[Findings]) {
             "Brackets and whiskers are 95% intervals from {RESAMPLES} resamples of whole sites; sites of one group are drawn together, \
              and rows are drawn where there are no sites. They show the luck of the test sites, not that of the training side."
         ),
-        "The gap to the best is paired: both F1 scores come from the same resample. It is clear if its interval leaves out 0. \
-         The best was picked on these same tests, so its own figure is a little flattered.",
+        "The gap to the best is paired: both F1 scores come from the same resample. The best was picked on these same tests, \
+         so its own figure is a little flattered. To claim a difference, use the paired tests.",
         "Site F1 is the mean over the sites that have entities, and site accuracy over all sites. Each site counts once, whatever its size.",
         "PR area is average precision. Brier is the mean squared error of the probabilities, and ECE the mean gap between them and the \
          true share of entities, in ten bins; lower is better for both.",
@@ -160,8 +220,8 @@ fn learning_curve(document: &mut Document, name: &str, task: &TaskFindings) {
 }
 
 /// For each task that several runs have, their F1 side by side.
-fn across_runs(document: &mut Document, runs: &[Findings]) {
-    for kind in ["page", "link", "arff"] {
+fn across_runs(document: &mut Document, runs: &[Findings], ranks: &[(&str, Ranks)]) {
+    for kind in TASKS {
         let tasks = runs
             .iter()
             .filter_map(|run| Some((run, run.tasks.iter().find(|task| task.task == kind)?)));
@@ -189,5 +249,8 @@ fn across_runs(document: &mut Document, runs: &[Findings]) {
         }
         let name = format!("{kind} runs");
         document.heading(&title).table(&name, &table).plot(&name, bars.svg());
+        for (_, ranks) in ranks.iter().filter(|(task, _)| *task == kind) {
+            add_ranks(document, kind, "corpora", ranks);
+        }
     }
 }

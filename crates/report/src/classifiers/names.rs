@@ -9,7 +9,11 @@ pub fn full_name(measured: &Measured) -> String {
 /// The shortest name that tells a learner from the others of its comparison.
 pub fn label(comparison: &Comparison, measured: &Measured) -> String {
     let own = &measured.contender;
-    let mut others = comparison.learners.iter().map(|other| &other.contender);
+    let mut others = comparison
+        .learners
+        .iter()
+        .map(|other| &other.contender)
+        .filter(|other| !other.sizes.is_empty());
     if own.sizes.is_empty() || others.clone().all(|other| other.features == own.features) {
         own.learner.clone()
     } else if others.all(|other| other.learner == own.learner) {

@@ -1,8 +1,10 @@
 use garimpo_learn::eval::comparison::{Comparison, Figures, Measured};
 use garimpo_learn::eval::findings::TaskFindings;
 
-use super::estimates::{f1, precision, recall};
-use crate::{Estimate, Table};
+use super::estimates::{f1, macro_f1, precision, recall};
+use super::names::label;
+use crate::significance::Tested;
+use crate::{Estimate, Table, settings_line};
 
 fn with_names(table: Table, rows: &[&Measured]) -> Table {
     table
@@ -38,6 +40,9 @@ pub fn brief(task: &TaskFindings) -> Table {
         .numbers("precision", 3, column(&rows, |figures| Some(figures.precision)))
         .numbers("recall", 3, column(&rows, |figures| Some(figures.recall)))
         .estimates("F1", rows.iter().copied().map(f1));
+    if let Some(macros) = rows.iter().map(|row| macro_f1(row)).collect::<Option<Vec<_>>>() {
+        return table.estimates("macro F1", macros);
+    }
     let table = with_counts(table, &rows);
     if task.task != "arff" {
         return table;
@@ -66,15 +71,7 @@ pub fn paired(comparison: &Comparison) -> Table {
         value: row.figures.f1_gap,
         interval: row.figures.f1_gap_interval.filter(|_| !is_best(row)),
     };
-    let verdict = |row: &Measured| match row.figures.f1_gap_interval {
-        _ if is_best(row) => "best",
-        Some([_, high]) if high < 0.0 => "worse",
-        Some([low, _]) if low > 0.0 => "better",
-        _ => "unclear",
-    };
-    let mut table = with_names(Table::new(), &rows)
-        .estimates("F1 gap", comparison.all().map(gap))
-        .text("verdict", comparison.all().map(verdict));
+    let mut table = with_names(Table::new(), &rows).estimates("F1 gap", comparison.all().map(gap));
     let columns = [
         ("F1 SD over repeats", column(&rows, |figures| figures.f1_deviation)),
         ("site F1", column(&rows, |figures| figures.site_mean_f1)),
@@ -106,4 +103,28 @@ pub fn published(comparison: &Comparison) -> Option<Table> {
         .numbers("published recall", 3, theirs(1))
         .numbers("published F1", 3, theirs(2));
     (!rows.is_empty()).then_some(table)
+}
+
+pub fn tests(task: &TaskFindings) -> Vec<Tested<'_>> {
+    let tests = task.pairs.iter().map(|pair| Tested {
+        names: [&pair.a, &pair.b],
+        gap: Estimate { value: pair.f1_gap, interval: pair.f1_gap_interval },
+        p: pair.p,
+        p_adjusted: pair.p_adjusted,
+    });
+    tests.collect()
+}
+
+/// What tuning chose in each fold; none if no learner was tuned.
+pub fn choices(comparison: &Comparison) -> Option<Table> {
+    let tuned =
+        Vec::from_iter(comparison.learners.iter().filter(|own| !own.figures.chosen.is_empty()));
+    let folds = &tuned.first()?.figures.chosen;
+    let table = Table::new()
+        .counts("repeat", folds.iter().map(|choice| choice.repeat))
+        .counts("fold", folds.iter().map(|choice| choice.fold));
+    Some(tuned.iter().fold(table, |table, own| {
+        let options = own.figures.chosen.iter().map(|choice| choice.options.clone().into());
+        table.text(&label(comparison, own), options.map(|options| settings_line(&options, &[])))
+    }))
 }

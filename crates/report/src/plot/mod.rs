@@ -3,6 +3,7 @@
 mod bars;
 mod boxes;
 mod lines;
+mod ranks;
 mod scatter;
 
 use std::ops::Range;
@@ -15,7 +16,9 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::escape;
 
-pub use self::{bars::Bars, boxes::Boxes, lines::Lines, scatter::Scatter};
+pub use self::{
+    bars::Bars, boxes::Boxes, lines::Lines, ranks::critical_difference, scatter::Scatter,
+};
 
 /// A finished plot.
 #[derive(Debug, Clone)]

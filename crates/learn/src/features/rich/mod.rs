@@ -21,6 +21,8 @@ use measures::Measures;
 
 /// Cutting words is a stemmer that needs no language.
 const STEM_LETTERS: usize = 6;
+const MOST_TAGS: usize = 10;
+const TRAIL_BYTES: usize = 400;
 
 thread_local! {
     static STEMS: Memo<Rc<str>> = Memo::default();
@@ -35,6 +37,7 @@ pub fn page(page: &Page, layout: &Layout, settings: &FeatureSettings) -> Observa
     if settings.title {
         add_stems(&mut tally, "head", &page.title);
         add_stems(&mut tally, "head", layout.heading.map_or("", |heading| page.text_of(heading)));
+        add_tags(&mut tally, page);
     }
     if settings.body {
         for run in page.worded_runs().filter(|run| layout[run.element].region.is_content()) {
@@ -141,6 +144,24 @@ fn add_stem(tally: &mut Tally, origin: &str, token: &str) {
             tally.add(origin, &stem);
         });
     }
+}
+
+/// Where the site files the page: its breadcrumbs, keywords, section and tags.
+fn add_tags(tally: &mut Tally, page: &Page) {
+    let named = ["keywords", "news_keywords", "article:section", "article:tag"];
+    let is_tag = |at: &usize| {
+        let rel = page.attribute(&page.elements[*at], "rel");
+        rel.is_some_and(|rel| rel.split(' ').any(|kind| ["tag", "category"].contains(&kind)))
+    };
+    let linked = page.links.iter().filter_map(|link| link.element).filter(is_tag).take(MOST_TAGS);
+    let is_trail = |at: &usize| {
+        let (element, says) = (&page.elements[*at], |name: &str| name.contains("readcrumb"));
+        (1..=TRAIL_BYTES).contains(&element.text.len())
+            && (says(page.class(*at)) || page.attribute(element, "id").is_some_and(says))
+    };
+    let shown = linked.chain((0..page.elements.len()).find(is_trail)).map(|at| page.text_of(at));
+    let declared = named.into_iter().flat_map(|name| page.meta(name));
+    shown.chain(declared).for_each(|text| add_stems(tally, "tags", text));
 }
 
 /// The words of the main region's class names, and the types that the page declares.

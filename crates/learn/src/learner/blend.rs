@@ -16,19 +16,21 @@ use crate::features::{Matrix, View};
 
 const FOLDS: usize = 5;
 const TERM_RIDGE: f64 = 0.1;
-const MEASUREMENT_RIDGE: f64 = 1.0;
+const MEASUREMENT_RIDGE: f64 = 3.0;
 const BIAS: Prior = Prior { usual: 0.0, firmness: 1.0, least: f64::NEG_INFINITY };
 /// What turns one view's score into log-odds on unseen sites.
 const SLOPE: Prior = Prior { usual: 1.0, firmness: 1.0, least: 0.0 };
-/// Views overlap, so each counts for about half. That is held firmly: a few sites give noisy
-/// scores, which would otherwise hand everything to one lucky view.
+/// Views overlap, so each counts for half at most, and all together for [`ALL_SHARES`]. That is held
+/// firmly: a few sites give noisy scores, which would otherwise hand everything to one lucky view.
 const SHARE: Prior = Prior { usual: 0.5, firmness: 50.0, least: 0.0 };
+const ALL_SHARES: f64 = 2.45;
 
 /// Labels are scarce if a class has no more than this, with each site's counted up to
 /// [`LABELS_OF_A_SITE`]. So those of three sites always are.
 const SCARCE_LABELS: usize = 60;
 const LABELS_OF_A_SITE: usize = 20;
 const SCARCE_TERM_RIDGE: f64 = 0.3;
+const SCARCE_MEASUREMENT_RIDGE: f64 = 1.0;
 /// A few held-out pages say little of a view.
 const SCARCE_SLOPE: Prior = Prior { firmness: 10.0, ..SLOPE };
 
@@ -55,7 +57,8 @@ pub(super) fn fit(seed: u64, training: &Training, views: &[View]) -> Form {
         let x = columns_of(training.x, view);
         let training = Training { x: &x, weights: Some(&weights), ..*training };
         let solve = |training: &Training| match (view.dense, is_scarce) {
-            (true, _) => logistic::solve(training, MEASUREMENT_RIDGE),
+            (true, false) => logistic::solve(training, MEASUREMENT_RIDGE),
+(true, true) => logistic::solve(training, SCARCE_MEASUREMENT_RIDGE),
             (false, false) => solve_terms(training, TERM_RIDGE),
             // A new site has few of these terms, so its pages would get the bias alone. That says
             // "other", since a few entities are alike and other pages are everything else.
@@ -72,9 +75,10 @@ pub(super) fn fit(seed: u64, training: &Training, views: &[View]) -> Form {
         ((solve(&training), slope), held_out)
     };
     let (planes, scores): (Vec<_>, Vec<_>) = views.par_iter().map(fit_view).unzip();
+    let usual = SHARE.usual.min(ALL_SHARES / views.len() as f64);
     // A lone view overlaps with nothing.
-    let share = if views.len() == 1 { &SLOPE } else { &SHARE };
-    let mix = mix(&scores, &truth, share);
+    let share = if views.len() == 1 { SLOPE } else { Prior { usual, ..SHARE } };
+    let mix = mix(&scores, &truth, &share);
 
     let mut sum = Plane::flat(mix.bias, training.x.column_count());
     for ((view, (plane, slope)), share) in views.iter().zip(planes).zip(mix.weights) {

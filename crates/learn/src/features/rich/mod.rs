@@ -38,6 +38,8 @@ pub fn page(page: &Page, layout: &Layout, settings: &FeatureSettings) -> Observa
         add_stems(&mut tally, "head", &page.title);
         add_stems(&mut tally, "head", layout.heading.map_or("", |heading| page.text_of(heading)));
         add_tags(&mut tally, page);
+        let summaries = page.meta("description").chain(page.meta("og:description"));
+        summaries.for_each(|summary| add_stems(&mut tally, "about", summary));
     }
     if settings.body {
         for run in page.worded_runs().filter(|run| layout[run.element].region.is_content()) {

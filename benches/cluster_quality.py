@@ -72,6 +72,7 @@ def main() -> None:
     parser.add_argument("--subjects", nargs="+", help="default: all")
     parser.add_argument("--most", type=int, default=1000, help="the most documents of one subject")
     parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--encoder", help="also run `toolkit cluster` with this encoder")
     args = parser.parse_args()
     found = documents(args.folder, args.subjects, args.most)
     truth, texts = [subject for subject, _ in found], [text for _, text in found]
@@ -85,6 +86,11 @@ def main() -> None:
             "scikit-learn k-means": [peer(texts, count, seed, lsa=False) for seed in seeds],
             "scikit-learn LSA, k-means": [peer(texts, count, seed, lsa=True) for seed in seeds],
         }
+        if args.encoder:
+            flags = ["--clusters", count, "--encoder", args.encoder]
+            results["toolkit, told, with the encoder"] = [
+                ours(args.toolkit, flat, ["--seed", seed, *flags]) for seed in seeds
+            ]
     print(f"{len(texts)} documents, {count} subjects")
     row("method", "mean NMI", "lowest", "highest", "groups", "CPU seconds")
     for method, runs in results.items():

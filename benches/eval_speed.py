@@ -17,7 +17,7 @@ def main() -> None:
     for name in ("toolkit", "manifest"):
         parser.add_argument(name, type=Path)
     args = parser.parse_args()
-    peer = [sys.executable, PEERS / "sklearn_pages.py", args.manifest]
+    peer = [sys.executable, str(PEERS / "sklearn_pages.py"), str(args.manifest)]
     with scratch() as out:
         study = [args.toolkit, "eval", args.manifest, "--task", "page", "--features", "classic", "--out", out]
         ours, theirs = run([*study, "--learner", "naive-bayes,cart,logistic,svm"]), run(peer)

@@ -34,7 +34,7 @@ crawl_into_corpus() {
 
 [ $# -gt 0 ] || set -- real-estate gate-corpora thesis-protocol ablations learning-curve \
     random-split anchors labelling labelling-crawls \
-    crawl-strategies crawl-parts crawl-dry crawl-thesis topics topic-thesaurus
+    crawl-strategies crawl-parts crawl-dry crawl-thesis topics topic-parts topic-thesaurus
 for name; do
     echo "== $name"
     case $name in

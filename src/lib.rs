@@ -7,9 +7,12 @@
 mod api;
 #[doc(hidden)]
 pub mod cli;
+mod encoder;
 mod experiment;
 mod import;
 mod models;
 mod review;
 
 pub use api::*;
+#[doc(inline)]
+pub use cli::bindings as flags;

@@ -5,9 +5,5 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let Err(error) = garimpo::cli::run() else { return ExitCode::SUCCESS };
-    if error.exit_code() != 0 {
-        eprintln!("error: {error}");
-    }
-    ExitCode::from(error.exit_code())
+    garimpo::flags::main(std::env::args_os()).into()
 }

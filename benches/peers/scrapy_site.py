@@ -22,7 +22,9 @@ class OneSite(Spider):
             return
         yield {"url": response.url, "text": " ".join(response.xpath(VISIBLE_TEXT).getall())}
         own = urlsplit(self.start_urls[0]).netloc
-        yield from (Request(link.url) for link in self.links.extract_links(response) if urlsplit(link.url).netloc == own)
+        yield from (
+            Request(link.url) for link in self.links.extract_links(response) if urlsplit(link.url).netloc == own
+        )
 
 
 def main() -> None:

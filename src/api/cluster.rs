@@ -26,6 +26,8 @@ pub struct ClusterOptions {
     pub language: Option<Language>,
     /// Groups every page that a crawl fetched, not only its distinct entities or documents.
     pub all_pages: bool,
+    /// A sentence encoder, as in [`TopicOptions::encoder`](crate::TopicOptions::encoder).
+    pub encoder: Option<String>,
     /// The same seed gives the same groups.
     pub seed: u64,
 }
@@ -98,7 +100,14 @@ impl ClusterOptions {
             read_folder(source, out)?
         };
         let wanted = self.clusters.map(NonZeroUsize::get);
-        let settings = Settings { clusters: wanted, language: self.language, seed: self.seed };
+        let embedder =
+            self.encoder.as_ref().map(|name| crate::encoder::open(name, progress)).transpose()?;
+        let settings = Settings {
+            clusters: wanted,
+            language: self.language,
+            seed: self.seed,
+            embedder: embedder.as_deref(),
+        };
         let grouping = cluster::group(documents, &settings, progress)?;
         left_out.extend(
             grouping.wordless.iter().map(|name| (name.clone(), "has only stop words".into())),

@@ -1,7 +1,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use garimpo_base::{Result, counted};
+use garimpo_base::{Error, Result, counted};
 use garimpo_learn::corpus::split::{self, Scheme};
 use garimpo_learn::corpus::{self, Column, OpenOptions, Part, UNKNOWN_SITE};
 
@@ -45,6 +45,48 @@ pub struct CorpusRow<'a> {
     pub group: &'a str,
     /// Its fold or side, if the corpus is split.
     pub part: Option<Part>,
+}
+
+impl CorpusRow<'_> {
+    /// Its saved page, unpacked, if it has one that can be read as a page.
+    pub fn html(&self) -> Option<Vec<u8>> {
+        corpus::Entry::bare(self.path?.to_owned()).read().ok().map(|(bytes, _)| bytes)
+    }
+}
+
+/// The rows to train on and to test in one round.
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct TestFold {
+    /// From 0.
+    pub repeat: usize,
+    /// As the manifest numbers it, or else from 0.
+    pub fold: usize,
+    /// Places among the rows, in rising order.
+    pub train: Vec<usize>,
+    /// The same.
+    pub test: Vec<usize>,
+}
+
+/// Stratified folds that part no group, from each row's group (or site) and label.
+pub fn site_folds(
+    groups: &[String],
+    labels: &[bool],
+    folds: usize,
+    seed: u64,
+) -> Result<Vec<TestFold>> {
+    if groups.len() != labels.len() {
+        return Err(Error::input(format!(
+            "there are {} groups but {} labels; give one of each for each row",
+            groups.len(),
+            labels.len()
+        )));
+    }
+    let all =
+        split::by_site(groups, labels, Scheme::Folds(folds), false, seed)?.into_iter().enumerate();
+    Ok(all
+        .map(|(fold, own)| TestFold { repeat: 0, fold, train: own.train, test: own.test })
+        .collect())
 }
 
 /// How to split a corpus by site.

@@ -2,12 +2,12 @@ use std::path::{Path, PathBuf};
 
 use garimpo_base::{Error, Result, counted};
 use garimpo_learn::eval::lineup::{Member, Team};
-use garimpo_learn::eval::trials::{MOST_FOLDS, MOST_REPEATS, Method, Split};
+use garimpo_learn::eval::trials::{MOST_FOLDS, MOST_REPEATS, Method, Split, Trial};
 use garimpo_learn::features::{FeatureSet, Task};
 use garimpo_learn::learner::{Learner, Settings};
 
 use super::input::owned_paths;
-use super::{CorpusOptions, FitOptions, Job};
+use super::{Corpus, CorpusOptions, FitOptions, Job, TestFold};
 use crate::experiment::{
     Experiment, Floor, Measurement, Outcome, PairedTest, Run, adjust, is_experiment, with_settings,
 };
@@ -130,6 +130,19 @@ impl Evaluation {
 }
 
 impl EvalOptions {
+    /// The folds that [`evaluate`] uses on this corpus, for predictions of your own on equal terms.
+    pub fn folds_of(&self, corpus: &Corpus) -> Result<Vec<TestFold>> {
+        let run = self.described_run(&[])?;
+        let trials = run.split.plan_for(&corpus.inner, run.repeats, run.seed)?.trials.into_iter();
+        let fold = |own: Trial| TestFold {
+            repeat: own.repeat,
+            fold: own.number,
+            train: own.fold.train,
+            test: own.fold.test,
+        };
+        Ok(trials.map(fold).collect())
+    }
+
     fn described_run(&self, sources: &[PathBuf]) -> Result<Run> {
         let teams = self.features.iter().map(|&set| Team::new(set, Vec::new())).collect();
         let learners: Vec<_> =

@@ -143,7 +143,7 @@ impl ExportFeaturesOptions {
                 (0..entries.len()).partition(|&at| entries[at].part == Some(Part::Test));
             return Ok(vec![(String::new(), Fold { train, test })]);
         }
-        let trials = Split::default().plan_for(corpus, 0)?.trials.into_iter();
+        let trials = Split::default().plan_for(corpus, 1, 0)?.trials.into_iter();
         Ok(trials.map(|trial| (format!("fold{}.", trial.number), trial.fold)).collect())
     }
 }

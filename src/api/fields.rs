@@ -6,6 +6,7 @@ use garimpo_fields::{Ballot, Contender, Fields, Lessons, Parts, Reading, Source,
 use garimpo_learn::corpus::{self, Entry, read_example_rows};
 use garimpo_page::{Layout, site_of};
 use garimpo_report::changes::gaps_line;
+use serde_json::json;
 
 use super::crawl::wanted::typed_values;
 use super::input::parse_page;
@@ -58,6 +59,18 @@ pub struct PageFields {
     pub fields: Result<Fields, String>,
     /// The best candidates for each field, if they were asked for.
     pub contenders: Vec<Contender>,
+}
+
+impl PageFields {
+    /// The line that `toolkit fields` prints; `None` if the page cannot be read.
+    pub fn to_json(&self) -> Option<serde_json::Value> {
+        let mut line = json!({ "path": self.name, "url": self.url });
+        self.fields.as_ref().ok()?.add_to(&mut line);
+        for candidates in self.contenders.chunk_by(|a, b| a.column == b.column) {
+            line["candidates"][candidates[0].column] = json!(candidates);
+        }
+        Some(line)
+    }
 }
 
 /// Reads the fields of one page of HTML in any encoding. The URL helps, if it is known.

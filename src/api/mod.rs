@@ -17,9 +17,10 @@ mod rank;
 mod recipe;
 mod stats;
 mod train;
+mod vectors;
 
 pub use cluster::{ClusterOptions, Clusters, Group, GroupMember, cluster};
-pub use corpus::{Corpus, CorpusOptions, CorpusRow, SplitOptions};
+pub use corpus::{Corpus, CorpusOptions, CorpusRow, SplitOptions, TestFold, site_folds};
 pub use crawl::{
     Attempt, Change, CrawlOptions, CrawlSettings, Crawler, Document, Entity, Explanation,
     FieldChange, FieldOrigin, Found, FoundDocuments, LastVisit, Link, LinkId, Page, SearchEngine,
@@ -56,5 +57,6 @@ pub use rank::{RankOptions, Ranking, rank};
 pub use recipe::{FeatureOptions, FitOptions};
 pub use stats::CorpusStats;
 pub use train::{TrainOptions, Trained, train};
+pub use vectors::{Sample, Vectorizer};
 
 pub use crate::experiment::{Floor, Measurement, PairedTest};

@@ -30,15 +30,21 @@ pub struct Args {
     /// Group every page that a crawl fetched, not only its distinct entities or documents
     #[arg(long)]
     all_pages: bool,
+    /// Group by meaning too, with a sentence encoder: a model on the Hugging Face hub, or a folder
+    #[arg(long, value_name = "NAME|DIR")]
+    encoder: Option<String>,
     /// The same seed gives the same groups
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let Args { source, out, clusters, language, all_pages, seed } = args;
-    let found =
-        watch(cluster(source, &out, &ClusterOptions { clusters, language, all_pages, seed }))?;
+    let Args { source, out, clusters, language, all_pages, encoder, seed } = args;
+    let found = watch(cluster(
+        source,
+        &out,
+        &ClusterOptions { clusters, language, all_pages, encoder, seed },
+    ))?;
     if let Some(kept) = found.kept_pages.map(|pages| counted(pages, "page")) {
         terminal::note(format_args!("grouping the {kept} that the crawl kept; see --all-pages"));
     }

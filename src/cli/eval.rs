@@ -102,41 +102,50 @@ struct SplitArgs {
     on_training: bool,
 }
 
+impl Args {
+    /// The sources, and the options.
+    pub fn request(self) -> (Vec<PathBuf>, EvalOptions) {
+        let SplitArgs { folds, test_fraction, balance, repeats, random_split, on_training } =
+            self.split;
+        let options = EvalOptions {
+            tasks: self.task,
+            features: self.features,
+            learners: self.learner,
+            model: self.model,
+            fit: self.recipe.options(),
+            weka: self.recipe.weka,
+            tune: self.recipe.tune,
+            set: self.recipe.set,
+            predictions: self.predictions,
+            pairs: self.pair,
+            split: match (random_split, on_training) {
+                (true, _) => SplitMethod::Random,
+                (_, true) => SplitMethod::Training,
+                _ => SplitMethod::Auto,
+            },
+            folds: folds.map(usize::from),
+            test_fraction,
+            balance,
+            repeats: Some(repeats.into()),
+            data: self.data,
+            floors: self.floor,
+            needs_floors: self.check,
+            corpus: self.corpus.options(),
+        };
+        (self.corpus.corpora, options)
+    }
+}
+
 pub fn run(args: Args) -> Result<()> {
-    let SplitArgs { folds, test_fraction, balance, repeats, random_split, on_training } =
-        args.split;
-    let options = EvalOptions {
-        tasks: args.task,
-        features: args.features,
-        learners: args.learner,
-        model: args.model,
-        fit: args.recipe.options(),
-        weka: args.recipe.weka,
-        tune: args.recipe.tune,
-        set: args.recipe.set,
-        predictions: args.predictions,
-        pairs: args.pair,
-        split: match (random_split, on_training) {
-            (true, _) => SplitMethod::Random,
-            (_, true) => SplitMethod::Training,
-            _ => SplitMethod::Auto,
-        },
-        folds: folds.map(usize::from),
-        test_fraction,
-        balance,
-        repeats: Some(repeats.into()),
-        data: args.data,
-        floors: args.floor,
-        needs_floors: args.check,
-        corpus: args.corpus.options(),
-    };
-    let job = evaluate(&args.corpus.corpora, &args.out, &options);
+    let out = args.out.clone();
+    let (sources, options) = args.request();
+    let job = evaluate(&sources, out, &options);
     let evaluation = watch(job.cancel_with(&cancel_on_ctrl_c()?))?;
     evaluation.warnings.iter().for_each(terminal::warn);
     // A closed pipe is success, so it must not cut the check short.
     let printed = terminal::print(&evaluation.summary);
     terminal::note(format_args!("wrote {}", evaluation.report.display()));
-    if args.check {
+    if options.needs_floors {
         let floors = counted(evaluation.check()?, "floor");
         terminal::note(format_args!("the check passed: {floors} held"));
     }

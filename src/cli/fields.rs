@@ -1,7 +1,5 @@
 use std::path::PathBuf;
 
-use serde_json::json;
-
 use super::flags::CorpusArgs;
 use super::meter::watch;
 use super::terminal;
@@ -16,7 +14,7 @@ use crate::{FieldOptions, FieldSources, PageFields, Result};
   toolkit fields corpus --examples rows.csv > fields.jsonl")]
 pub struct Args {
     #[command(flatten)]
-    corpus: CorpusArgs,
+    pub corpus: CorpusArgs,
     /// A CSV with a page's `url` or `path`, then columns with the values that it shows. Every page of its template gets them
     #[arg(long, value_name = "CSV")]
     examples: Option<PathBuf>,
@@ -31,26 +29,23 @@ pub struct Args {
     declared_only: bool,
 }
 
+impl Args {
+    pub fn options(&self) -> FieldOptions {
+        let sources = match (self.text_only, self.declared_only) {
+            (true, _) => FieldSources::Text,
+            (_, true) => FieldSources::Declared,
+            _ => FieldSources::All,
+        };
+        FieldOptions { sources, examples: self.examples.clone(), explain: self.explain }
+    }
+}
+
 pub fn run(args: Args) -> Result<()> {
-    let sources = match (args.text_only, args.declared_only) {
-        (true, _) => FieldSources::Text,
-        (_, true) => FieldSources::Declared,
-        _ => FieldSources::All,
-    };
-    let options = FieldOptions { sources, examples: args.examples, explain: args.explain };
-    let table = watch(args.corpus.open_unlabelled()?.field_table(options))?;
+    let table = watch(args.corpus.open_unlabelled()?.field_table(args.options()))?;
     let pages = table.pages;
     let unreadable = Vec::from_iter(pages.iter().filter_map(|page| page.fields.as_ref().err()));
     left_out("page", &unreadable).iter().chain(&table.warnings).for_each(terminal::warn);
-    terminal::print(pages.iter().filter_map(line).collect::<String>())
-}
-
-fn line(page: &PageFields) -> Option<String> {
-    let fields = page.fields.as_ref().ok()?;
-    let mut line = json!({ "path": page.name, "url": page.url });
-    fields.add_to(&mut line);
-    for candidates in page.contenders.chunk_by(|a, b| a.column == b.column) {
-        line["candidates"][candidates[0].column] = json!(candidates);
-    }
-    Some(format!("{line}\n"))
+    terminal::print(String::from_iter(
+        pages.iter().filter_map(PageFields::to_json).map(|line| format!("{line}\n")),
+    ))
 }

@@ -1,5 +1,6 @@
 //! The command line. Each subcommand parses, calls the library and prints.
 
+pub mod bindings;
 mod cluster;
 mod completions;
 mod corpus;
@@ -62,7 +63,7 @@ enum Command {
     Train(train::Args),
     Predict(predict::Args),
     Fields(fields::Args),
-    Eval(eval::Args),
+    Eval(Box<eval::Args>),
     Serve(serve::Args),
     Generate(generate::Args),
     Completions(completions::Args),
@@ -70,7 +71,11 @@ enum Command {
 
 /// Runs the subcommand that the process was started with.
 pub fn run() -> Result<()> {
-    let Toolkit { command, verbose } = Toolkit::parse();
+    run_with(std::env::args_os())
+}
+
+fn run_with(words: impl IntoIterator<Item = std::ffi::OsString>) -> Result<()> {
+    let Toolkit { command, verbose } = Toolkit::parse_from(words);
     logging::start(verbose);
     match command {
         Command::Demo(args) => demo::run(args),
@@ -87,7 +92,7 @@ pub fn run() -> Result<()> {
         Command::Train(args) => train::run(args),
         Command::Predict(args) => predict::run(args),
         Command::Fields(args) => fields::run(args),
-        Command::Eval(args) => eval::run(args),
+        Command::Eval(args) => eval::run(*args),
         Command::Serve(args) => serve::run(args),
         Command::Generate(args) => generate::run(args),
         Command::Completions(args) => completions::run(args, Toolkit::command()),

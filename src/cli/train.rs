@@ -14,7 +14,7 @@ use crate::{Error, FeatureSet, Learner, Result, Task, TrainOptions, Trained, tra
   toolkit train corpus --features classic --learner simple-logistic --out thesis.model")]
 pub struct Args {
     #[command(flatten)]
-    corpus: CorpusArgs,
+    pub corpus: CorpusArgs,
     /// The model file to write
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
@@ -32,6 +32,22 @@ pub struct Args {
     recipe: RecipeArgs,
 }
 
+impl Args {
+    pub fn options(&self) -> TrainOptions {
+        let Self { features, learner, link_learner, ref recipe, .. } = *self;
+        let RecipeArgs { ref set, tune, weka, .. } = *recipe;
+        TrainOptions {
+            features,
+            learner,
+            link_learner,
+            set: set.clone(),
+            tune,
+            weka,
+            fit: recipe.options(),
+        }
+    }
+}
+
 pub fn run(args: Args) -> Result<()> {
     let corpus = args.corpus.open()?;
     if let Ok(out) = args.out.canonicalize() {
@@ -46,10 +62,7 @@ pub fn run(args: Args) -> Result<()> {
             return Err(Error::in_file(&args.out, "is part of the corpus; choose another --out"));
         }
     }
-    let Args { features, learner, link_learner, .. } = args;
-    let (fit, RecipeArgs { set, tune, weka, .. }) = (args.recipe.options(), args.recipe);
-    let options = TrainOptions { features, learner, link_learner, set, tune, weka, fit };
-    let Trained { model, warnings } = watch(train(&corpus, &options))?;
+    let Trained { model, warnings } = watch(train(&corpus, &args.options()))?;
     warnings.iter().for_each(terminal::warn);
     model.save(&args.out)?;
     for (task, name) in [(Task::Page, "page detector"), (Task::Link, "link classifier")] {

@@ -39,14 +39,9 @@ impl Rivals {
         findings: &mut Findings,
     ) -> Result<Comparison> {
         for file in self.predictions.iter().filter(|file| file.serves(task, self.first_task)) {
-            let (rival, unused) =
+            let (rival, warnings) =
                 file.contender(task, &findings.cases, &learners[0], self.has_own_folds)?;
-            let other_folds = (!self.has_own_folds).then(|| format!(
-                "the folds were drawn here, so the predictions of {} come from other training sides; for \
-                 equal terms, fix the folds with `toolkit split`",
-                file.name
-            ));
-            for warning in unused.into_iter().chain(other_folds) {
+            for warning in warnings {
                 if !findings.warnings.contains(&warning) {
                     findings.warnings.push(warning);
                 }

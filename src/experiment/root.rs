@@ -7,6 +7,12 @@ use std::path::{Path, PathBuf};
 pub(super) struct Root<'a>(pub &'a Path);
 
 impl Root<'_> {
+    /// A folder here, if there is one of this name.
+    pub fn folder_or_name(self, written: String) -> String {
+        let folder = self.0.join(&written);
+        if folder.is_dir() { folder.to_string_lossy().into_owned() } else { written }
+    }
+
     /// The paths that `section` gives under `key`, which must exist.
     pub(super) fn find_all(self, section: &mut Section, key: &str) -> Result<Vec<PathBuf>> {
         let find = |section: &Section, written: &str| {

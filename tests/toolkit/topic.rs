@@ -1,6 +1,8 @@
 //! `toolkit crawl --like`.
 
 mod crawling;
+#[cfg(feature = "encoder")]
+mod encoder;
 mod examples;
 mod search;
 mod study;

@@ -69,7 +69,7 @@ pub enum Error {
     /// The job needs a Cargo feature that this build left out: exit code 2.
     #[error("this build lacks the Cargo feature `{feature}`; build it with `--features {feature}`")]
     MissingFeature {
-        /// `browser` or `fleet`.
+        /// `browser`, `encoder` or `fleet`.
         feature: &'static str,
     },
     /// No site gave a page: exit code 1. The crawl's files are written all the same.

@@ -6,6 +6,7 @@ use garimpo_base::{Result, files};
 use garimpo_page::text::{Term, Vector};
 use garimpo_page::{Layout, site_of};
 use garimpo_topic::documents::Document;
+use garimpo_topic::embedding::lead;
 use garimpo_topic::{Profile, weigh};
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -39,7 +40,8 @@ pub struct Ranked {
     pub id: Option<String>,
     /// As fetched, after redirects.
     pub url: String,
-    /// The TF-IDF cosine of its main text with the examples, from 0 to 1.
+    /// The TF-IDF cosine of its main text with the examples, from 0 to 1. With an encoder, the mean of
+    /// that and the cosine of their embeddings.
     pub similarity: f64,
     /// The page's title.
     pub title: Option<String>,
@@ -87,16 +89,20 @@ impl<'a> Ranking<'a> {
             fetched.entry(step.response).or_insert((step, false)).1 |= is_document(step);
         }
         let bags = fetched.into_par_iter().map(|(response, (step, is_distinct))| {
-            Ok((response, profile.analyser.bag(&document(&crawl.store, step)?.text), is_distinct))
+            let text = document(&crawl.store, step)?.text;
+            let embedded =
+                profile.embedder.as_ref().map(|own| own.embed(&[lead(&text)])).transpose()?;
+            let closeness = embedded.map(|own| profile.closeness(&own[0]));
+            Ok((response, profile.analyser.bag(&text), is_distinct, closeness))
         });
         let bags = bags.collect::<Result<Vec<_>>>()?;
         let mut frequencies = profile.frequencies();
-        bags.iter().filter(|page| page.2).for_each(|(_, bag, _)| frequencies.add(bag));
+        bags.iter().filter(|page| page.2).for_each(|(_, bag, ..)| frequencies.add(bag));
 
         let topic = profile.vector(&frequencies);
         let examples = Vec::from_iter(profile.bags.iter().map(|bag| weigh(bag, &frequencies)));
         let heaviest = Vec::from_iter(examples.iter().map(|example| example.top(1)));
-        let pages = bags.into_par_iter().map(|(response, bag, _)| {
+        let pages = bags.into_par_iter().map(|(response, bag, _, closeness)| {
             let vector = weigh(&bag, &frequencies);
             // Most pages lack an example's heaviest term, which spares the whole cosine.
             let is_same = |at: &usize| {
@@ -104,7 +110,9 @@ impl<'a> Ranking<'a> {
                     && vector.cosine(&examples[*at]) >= SAME_AS_EXAMPLE
             };
             let example = (0..examples.len()).find(is_same);
-            (response, Scored { similarity: vector.cosine(&topic), example, vector })
+            let by_words = vector.cosine(&topic);
+            let similarity = closeness.map_or(by_words, |closeness| (by_words + closeness) / 2.0);
+            (response, Scored { similarity, example, vector })
         });
         Ok(Self { pages: pages.collect(), profile, steps, topic })
     }

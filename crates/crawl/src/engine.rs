@@ -220,6 +220,8 @@ impl Engine {
             }
             let Some((request, answer)) = in_flight.try_next().await? else {
                 return Ok(match (stop.unwrap_or(Stop::Exhausted), &site.spread) {
+                    // A program's strategy that has failed gives no more links.
+                    (Stop::Exhausted, _) if self.progress.check().is_err() => Stop::Interrupted,
                     (Stop::Exhausted, Some(spread)) => spread.stop(),
                     (stop, _) => stop,
                 });
@@ -327,6 +329,12 @@ impl Engine {
         site.record(request, step, outcome);
         self.totals.requests.fetch_add(site.tally.requests - before.0, Ordering::Relaxed);
         if run == 0 {
+            if let Some(watch) = self.goal.hooks().and_then(|hooks| hooks.watcher.as_ref())
+                && let Outcome::Page { reading, .. } = outcome
+                && let Some((name, entity)) = site.newest_entity(step, reading)
+            {
+                watch(name, &entity);
+            }
             self.totals
                 .entities
                 .fetch_add(site.tally.entities.wrapping_sub(before.1), Ordering::Relaxed);

@@ -9,24 +9,26 @@ use garimpo_page::{Layout, Page};
 use garimpo_topic::Profile;
 
 use super::reading::Reading;
-use super::steering::Maker;
+use super::steering::Hooks;
 use super::{Plan, Reach, StrategyName};
 use crate::method::Detector;
 
 #[derive(Clone)]
 pub enum Goal {
     /// Each site is crawled by itself.
-    Entities(Arc<Model>),
-    /// The same, where the strategy `custom` is a program's own.
-    Steered(Arc<Model>, Maker),
+    Entities(Arc<Model>, Hooks),
     /// All sites share one frontier.
     Topic(Arc<Profile>),
 }
 
 impl Goal {
+    pub fn of(model: Arc<Model>) -> Self {
+        Self::Entities(model, Hooks::default())
+    }
+
     pub fn model(&self) -> Option<&Arc<Model>> {
         match self {
-            Self::Entities(model) | Self::Steered(model, _) => Some(model),
+            Self::Entities(model, _) => Some(model),
             Self::Topic(_) => None,
         }
     }
@@ -34,10 +36,13 @@ impl Goal {
     /// With the site's own model, if it has one.
     pub(crate) fn on(&self, site: &str, plan: &Plan) -> Self {
         match (self, plan.by_site.get(site).and_then(|own| own.model.clone())) {
-            (Self::Entities(_), Some(model)) => Self::Entities(model),
-            (Self::Steered(_, make), Some(model)) => Self::Steered(model, make.clone()),
+            (Self::Entities(_, hooks), Some(model)) => Self::Entities(model, hooks.clone()),
             _ => self.clone(),
         }
+    }
+
+    pub(crate) fn hooks(&self) -> Option<&Hooks> {
+        if let Self::Entities(_, hooks) = self { Some(hooks) } else { None }
     }
 
     pub fn is_topic(&self) -> bool {
@@ -47,7 +52,7 @@ impl Goal {
     pub(crate) fn read(&self, page: &Page, seeks_hidden: bool) -> Reading {
         let layout = Layout::of(page);
         match self {
-            Self::Entities(model) | Self::Steered(model, _) => Reading::of(
+            Self::Entities(model, _) => Reading::of(
                 page,
                 &layout,
                 model.laid_out_probability(page, &layout),
@@ -64,7 +69,10 @@ impl Goal {
     /// The name and value by which a stored crawl knows its goal.
     pub(super) fn identity(&self) -> (&'static str, String) {
         match self {
-            Self::Entities(model) | Self::Steered(model, _) => ("model", model.digest()),
+            Self::Entities(_, hooks) if hooks.page_scorer.is_some() => {
+                ("model", "a program's own".to_owned())
+            }
+            Self::Entities(model, _) => ("model", model.digest()),
             Self::Topic(profile) => ("topic", profile.digest()),
         }
     }
@@ -98,7 +106,9 @@ impl Goal {
                 StrategyName::Topic | StrategyName::Soares if !self.is_topic() => {
                     "follows a topic; give example documents with --like"
                 }
-                StrategyName::Custom if !matches!(self, Self::Steered(..)) => {
+                StrategyName::Custom
+                    if self.hooks().is_none_or(|hooks| hooks.strategy.is_none()) =>
+                {
                     "is for programs that bring their own through the library; choose another"
                 }
                 _ => continue,

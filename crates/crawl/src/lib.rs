@@ -72,7 +72,7 @@ pub use scope::{Reach, Scope};
 pub use site::Template;
 pub use sources::Sources;
 pub use start::crawl;
-pub use steering::{Event, Strategy};
+pub use steering::{Event, Hooks, Strategy};
 pub use step::Step;
 pub use store::{LabelledCopies, Mark, Store};
 pub use stored::Crawl;

@@ -185,6 +185,12 @@ fn data_in(response: &Response, url: &Url) -> Option<Arc<[Sighting]>> {
 }
 
 impl Recording {
+    /// As the browser first had it, if it was rendered.
+    pub fn html(&self) -> &[u8] {
+        let body = self.answer.as_ref().map_or(&[][..], |response| &response.body);
+        self.snapshots.first().map_or(body, String::as_bytes)
+    }
+
     pub fn now(answer: Result<Response, Failure>) -> Self {
         Self { at: SystemTime::now(), answer, snapshots: Vec::new(), is_revalidated: false }
     }

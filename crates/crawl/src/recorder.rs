@@ -1,11 +1,12 @@
 //! Answers one site's requests: from the store if any run has made them, else from the web.
 
+use std::cell::OnceCell;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use garimpo_base::{Error, Result, lock};
 use garimpo_fetch as fetch;
 use garimpo_fetch::{Client, Visit};
-use garimpo_page::{Page, site_of};
+use garimpo_page::{Layout, Page, site_of};
 use rustc_hash::{FxHashMap, FxHashSet};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use url::Url;
@@ -131,7 +132,7 @@ impl Recorder {
         let read = on_cpu_pool(move || -> Result<_> {
             let outcome = match &source {
                 Source::Stored(response) => this.outcome(&request, *response)?,
-                Source::New(recording) => Outcome::of(&request, recording, &|page| this.read(page)),
+                Source::New(recording) => this.read(&request, recording)?,
             };
             let write = match outcome {
                 Outcome::Unsent(_) => None,
@@ -164,11 +165,28 @@ impl Recorder {
         if let Some((outcome, _)) = lock(&self.cache).get(&response) {
             return Ok(outcome.clone());
         }
-        Ok(Outcome::of(request, &self.store.recording(response)?, &|page| self.read(page)))
+        self.read(request, &self.store.recording(response)?)
     }
 
-    fn read(&self, page: &Page) -> Reading {
-        self.goal.read(page, self.seeks_hidden).with_gist_if_known(page, self.known.get())
+    /// It fails only if a program's own scorer does, and the page is then not stored.
+    fn read(&self, request: &Request, recording: &Recording) -> Result<Outcome> {
+        let (scorer, failure) =
+            (self.goal.hooks().and_then(|own| own.page_scorer.as_ref()), OnceCell::new());
+        let read = |page: &Page| {
+            let Some(score) = scorer else { return self.goal.read(page, self.seeks_hidden) };
+            let probability = score(page, recording.html()).map_err(|error| failure.set(error));
+            Reading::of(
+                page,
+                &Layout::of(page),
+                probability.unwrap_or(0.0),
+                None,
+                self.seeks_hidden,
+            )
+        };
+        let outcome = Outcome::of(request, recording, &|page| {
+            read(page).with_gist_if_known(page, self.known.get())
+        });
+        failure.into_inner().map_or(Ok(outcome), Err)
     }
 
     fn remember(&self, response: i64, outcome: &Outcome) {

@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
+use garimpo_base::Result;
+use garimpo_page::Page;
+
 use crate::graph::{Graph, LinkId, PageId};
+use crate::memory::Entity;
 use crate::reading::Reading;
 use crate::sighting::Sighting;
 
@@ -28,3 +32,19 @@ pub trait Strategy: Send {
 
 /// Makes a program's own strategy for the site of this name.
 pub type Maker = Arc<dyn Fn(&str) -> Box<dyn Strategy> + Send + Sync>;
+
+/// Gives the probability that a page is an entity page, from it and the bytes that it was read from.
+pub type PageScorer = Arc<dyn Fn(&Page, &[u8]) -> Result<f64> + Send + Sync>;
+
+/// Is given a site's name, and an entity as the crawl first takes it.
+pub type Watcher = Arc<dyn Fn(&str, &Entity) + Send + Sync>;
+
+/// The parts of a crawl that a program brings.
+#[derive(Clone, Default)]
+pub struct Hooks {
+    /// For the strategy `custom`.
+    pub strategy: Option<Maker>,
+    /// In place of the model's page detector.
+    pub page_scorer: Option<PageScorer>,
+    pub watcher: Option<Watcher>,
+}

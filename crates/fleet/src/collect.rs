@@ -125,7 +125,7 @@ async fn open_folder(
     store.set(ORIGIN, &order.id)?;
     store.set("model", &source)?;
     store.release_claim()?;
-    crawl::claim(&store, &Plan { starts, ..order.plan.clone() }, &Goal::Entities(model))?;
+    crawl::claim(&store, &Plan { starts, ..order.plan.clone() }, &Goal::of(model))?;
     sources.keep_in(&store)?;
     Ok(Arc::new(store))
 }

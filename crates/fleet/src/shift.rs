@@ -61,7 +61,7 @@ impl Shift {
         Ok(Some(Self {
             client: Client::new(&plan.fetch)?,
             scratch: Scratch::new()?,
-            goal: Goal::Entities(Arc::new(board.objects.model(&board.order.model_digest).await?)),
+            goal: Goal::of(Arc::new(board.objects.model(&board.order.model_digest).await?)),
             consumer: board.consumer().await?,
             worker: duty.worker.clone(),
             last_try: Semaphore::new(1),

@@ -47,7 +47,7 @@ impl Submission {
             ));
         }
         let model = Arc::new(model);
-        Goal::Entities(model.clone()).check(&plan)?;
+        Goal::of(model.clone()).check(&plan)?;
         plan.fetch.check()?;
         plan.scope.sites(&plan.starts)?;
         let mut sites = BTreeMap::new();

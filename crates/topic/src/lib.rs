@@ -8,7 +8,9 @@
 
 pub mod cluster;
 pub mod documents;
+pub mod embedding;
 pub mod examples;
+mod link_text;
 mod profile;
 mod queries;
 mod reading;

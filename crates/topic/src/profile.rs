@@ -1,12 +1,16 @@
 //! What the example documents are about.
 
-use garimpo_base::hex;
+use std::sync::Arc;
+
+use garimpo_base::{Result, hex};
 use garimpo_page::text::{
     Analyser, Bag, Frequencies, Language, Spellings, Term, Thesaurus, Vector, tokens,
 };
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+
+use crate::embedding::{Embedder, Embedding, lead, mean, unit};
 
 /// Between the raw count and its logarithm, which lets the passing mentions of a long page
 /// outweigh its subject.
@@ -32,6 +36,9 @@ pub struct Profile {
     pub bags: Vec<Bag>,
     pub analyser: Analyser,
     pub has_thesaurus: bool,
+    pub embedder: Option<Arc<Embedder>>,
+    /// Of each example, if there is an embedder.
+    pub embeddings: Vec<Embedding>,
     spellings: Spellings,
     /// The topic before anything is known of other documents.
     pub(super) unweighted: Vector,
@@ -65,6 +72,18 @@ impl Profile {
         Self { has_thesaurus: true, digest, ..Self::with(plain.examples, analyser) }
     }
 
+    pub fn with_embedder(self, embedder: Option<Arc<Embedder>>) -> Result<Self> {
+        let Some(own) = &embedder else { return Ok(self) };
+        let leads = Vec::from_iter(self.examples.iter().map(|example| lead(&example.text)));
+        Ok(Self { embeddings: own.embed(&leads)?, embedder, ..self })
+    }
+
+    /// The cosine of a page's embedding with the examples' mean, or 0 if that is negative.
+    pub fn closeness(&self, page: &Embedding) -> f64 {
+        let examples = self.embeddings.iter().map(|example| (example.view(), 1.0));
+        unit(mean(examples, 0.0, page.len())).dot(page).clamp(0.0, 1.0).into()
+    }
+
     fn with(examples: Vec<Example>, analyser: Analyser) -> Self {
         let (mut bags, mut spellings) = (Vec::new(), Spellings::default());
         let mut digest = Sha256::new().chain_update(analyser.language().name());
@@ -77,7 +96,17 @@ impl Profile {
         }
         let unweighted = topic_of(&bags, &Frequencies::default());
         let digest = hex(&digest.finalize());
-        Self { examples, bags, analyser, has_thesaurus: false, spellings, unweighted, digest }
+        Self {
+            examples,
+            bags,
+            analyser,
+            has_thesaurus: false,
+            embedder: None,
+            embeddings: Vec::new(),
+            spellings,
+            unweighted,
+            digest,
+        }
     }
 
     /// The same for the same words, language and synonyms, wherever the files lie.

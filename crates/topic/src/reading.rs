@@ -3,14 +3,17 @@
 use std::ops::Range;
 
 use garimpo_page::text::{Bag, Frequencies, Term};
-use garimpo_page::{Layout, Page, Region};
+use garimpo_page::{Layout, Page};
 
 use super::documents::main_text;
-use super::{Profile, weigh};
+use super::embedding::{Embedding, lead};
+use super::{Profile, link_text, weigh};
 
 /// Terms on each side of a link.
 const WINDOW: usize = 8;
 const MAX_ANCHOR_TERMS: usize = 12;
+/// A page's later links are judged by their words alone, which bounds its cost.
+const MAX_EMBEDDED_LINKS: usize = 1_000;
 
 #[derive(Debug)]
 pub struct Reading {
@@ -18,6 +21,7 @@ pub struct Reading {
     pub similarity: f64,
     /// Of the main text.
     pub bag: Bag,
+    pub embedding: Option<Embedding>,
     /// For each of the page's links.
     pub links: Vec<LinkWords>,
 }
@@ -27,6 +31,7 @@ pub struct LinkWords {
     pub anchor: Box<[Term]>,
     /// Empty in a menu, whose items say nothing of each other.
     pub context: Box<[Term]>,
+    pub embedding: Option<Embedding>,
 }
 
 impl Profile {
@@ -38,15 +43,13 @@ impl Profile {
             before(text.start)..before(text.end)
         };
         let terms = |range: Range<usize>| found[range].iter().map(|(term, _)| *term);
-        let bag = self.analyser.bag(&main_text(page, layout));
+        let text = main_text(page, layout);
+        let (bag, mut embeddings) =
+            (self.analyser.bag(&text), self.embed(&text, page, layout).into_iter());
+        let embedding = embeddings.next();
 
         let context = |element: usize| {
-            let bounds = match layout[element].region {
-                Region::Boilerplate => return Box::default(),
-                Region::Main | Region::Banner | Region::Aside => 0,
-                // The next card is about something else.
-                Region::Card => layout.cards[layout.cards.partition_point(|c| *c <= element) - 1],
-            };
+            let Some(bounds) = link_text::bounds(layout, element) else { return Box::default() };
             let [bounds, own] = [bounds, element].map(|at| within(&page.elements[at].text));
             let before = own.start.saturating_sub(WINDOW).max(bounds.start)..own.start;
             terms(before).chain(terms(own.end..bounds.end.min(own.end + WINDOW))).collect()
@@ -54,12 +57,26 @@ impl Profile {
         let links = page.links.iter().map(|link| LinkWords {
             anchor: self.name_terms(&link.anchor),
             context: link.element.map(context).unwrap_or_default(),
+            embedding: embeddings.next(),
         });
         Reading {
             similarity: weigh(&bag, &Frequencies::default()).cosine(&self.unweighted),
             links: links.collect(),
             bag,
+            embedding,
         }
+    }
+
+    /// The page, then its links; none without an embedder.
+    fn embed(&self, text: &str, page: &Page, layout: &Layout) -> Vec<Embedding> {
+        let Some(embedder) = &self.embedder else { return Vec::new() };
+        let links = link_text::all(page, layout).into_iter().take(MAX_EMBEDDED_LINKS);
+        let texts =
+            Vec::from_iter([text.to_owned()].into_iter().chain(links).map(|text| lead(&text)));
+        let embedded = embedder.embed(&texts);
+        embedded
+            .inspect_err(|error| tracing::warn!("{error}; a page is judged by its words alone"))
+            .unwrap_or_default()
     }
 
     /// The first terms of an anchor, or of a name in a URL.

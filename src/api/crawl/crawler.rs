@@ -3,12 +3,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use garimpo_base::{Error, Progress, Result};
-use garimpo_crawl::{Crawl, Goal, Plan, Sources, Store, StrategyName};
+use garimpo_crawl::{Crawl, Goal, Hooks, Plan, Sources, Store, StrategyName};
 use url::Url;
 
 use super::strategy::Adapter;
 use super::wanted::carry_over;
-use super::{CrawlOptions, Found, LastVisit, Strategy};
+use super::{CrawlOptions, Entity, Found, LastVisit, Strategy};
 use crate::api::input::parse_urls;
 use crate::api::{Job, Model};
 
@@ -17,7 +17,7 @@ use crate::api::{Job, Model};
 #[derive(Clone)]
 pub struct Crawler {
     model: Model,
-    goal: Goal,
+    hooks: Hooks,
     options: CrawlOptions,
     keeps_entities: bool,
     /// The caller tells the folder when the result has reached its user.
@@ -32,10 +32,9 @@ impl Crawler {
 
     /// A crawl with any of the settings of `toolkit crawl`.
     pub fn with_options(model: &Model, options: CrawlOptions) -> Self {
-        let goal = Goal::Entities(model.inner.clone());
         Self {
             model: model.clone(),
-            goal,
+            hooks: Hooks::default(),
             options,
             keeps_entities: true,
             is_receipted_by_caller: false,
@@ -47,9 +46,33 @@ impl Crawler {
         mut self,
         make: impl Fn(&str) -> S + Send + Sync + 'static,
     ) -> Self {
-        let model = self.model.inner.clone();
-        self.goal = Goal::Steered(model, Arc::new(move |site| Box::new(Adapter(make(site)))));
+        self.hooks.strategy = Some(Arc::new(move |site| Box::new(Adapter(make(site)))));
         self.options.strategy = Some(StrategyName::Custom);
+        self
+    }
+
+    /// Scores pages with your own function in place of the model's detector. It is given a page's URL and
+    /// HTML, on any thread, and gives the probability of an entity page. Its error ends the job, and the
+    /// crawl can be resumed.
+    pub fn page_scorer(
+        mut self,
+        score: impl Fn(&str, &[u8]) -> Result<f64> + Send + Sync + 'static,
+    ) -> Self {
+        self.hooks.page_scorer = Some(Arc::new(move |page, html| {
+            match score(page.url.as_ref().map_or("", Url::as_str), html)? {
+                probability @ 0.0..=1.0 => Ok(probability),
+                other => Err(Error::input(format!(
+                    "the page scorer gave {other}; give a number from 0 to 1"
+                ))),
+            }
+        }));
+        self
+    }
+
+    /// Calls `watch` with each page that is taken for a new entity as it is read. That is provisional:
+    /// later pages may add, merge, correct or withdraw entities, and [`Found::entities`] has the last word.
+    pub fn on_entity(mut self, watch: impl Fn(Entity) + Send + Sync + 'static) -> Self {
+        self.hooks.watcher = Some(Arc::new(move |site, entity| watch(Entity::of(site, entity))));
         self
     }
 
@@ -161,11 +184,8 @@ impl Crawler {
         refresh: bool,
         progress: &Progress,
     ) -> Result<Crawl> {
-        let goal = match (self.model.retired_in(out)?, self.goal.clone()) {
-            (Some(earlier), Goal::Steered(_, make)) => Goal::Steered(earlier.inner, make),
-            (Some(earlier), _) => Goal::Entities(earlier.inner),
-            (None, goal) => goal,
-        };
+        let model = self.model.retired_in(out)?.unwrap_or_else(|| self.model.clone());
+        let goal = Goal::Entities(model.inner, self.hooks.clone());
         let crawl = garimpo_crawl::crawl(plan, &goal, out, refresh, progress)?;
         sources.keep_in(&crawl.store)?;
         self.model.keep_in(&crawl.store)?;

@@ -8,6 +8,7 @@ use garimpo_crawl::{Crawl, Goal, Halt, Plan, Stop, Store, write_warc};
 use garimpo_fetch::Client;
 use garimpo_page::text::{Language, Thesaurus};
 use garimpo_report::topic::{self as report, Sources};
+use garimpo_topic::embedding::Embedder;
 use garimpo_topic::examples::{self, Gathered};
 use garimpo_topic::search::{self, Engine, Kind, Search};
 use garimpo_topic::{self as topic, Example, Profile};
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use super::CrawlOptions;
 use crate::api::Job;
 use crate::api::input::{parse_url, parse_urls};
+use crate::encoder;
 
 /// The web has no end, so a topic crawl needs one of its own.
 const MAX_TOTAL: usize = 1_000;
@@ -40,6 +42,9 @@ pub struct TopicOptions {
     pub language: Option<Language>,
     /// A MyThes `.dat` file, or a list with a group of synonyms on each line.
     pub thesaurus: Option<PathBuf>,
+    /// A sentence encoder: a folder, or the name of a model on the Hugging Face hub. It needs the Cargo
+    /// feature `encoder`.
+    pub encoder: Option<String>,
     /// Gives start URLs besides yours.
     pub search: Option<SearchEngine>,
     /// Words in each query.
@@ -53,6 +58,7 @@ impl Default for TopicOptions {
         Self {
             language: None,
             thesaurus: None,
+            encoder: None,
             search: None,
             query_terms: NonZeroUsize::new(topic::QUERY_TERMS).unwrap_or(NonZeroUsize::MIN),
             search_results: search::RESULTS,
@@ -97,6 +103,24 @@ struct Answers {
     examples: Vec<Example>,
     /// With the settings that it was made with.
     search: Option<(String, Search)>,
+    /// The encoder's name, and the digest of its weights.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    encoder: Option<[String; 2]>,
+}
+
+impl Answers {
+    /// The same weights may come under another name.
+    fn check_encoder(&self, now: Option<&[String; 2]>, folder: &Path) -> Result<()> {
+        let difference = match (&self.encoder, now) {
+            (None, None) => return Ok(()),
+            (Some([_, then]), Some([_, now])) if then == now => return Ok(()),
+            (Some([name, digest]), _) => {
+                format!("it used --encoder {name}, whose weights had the SHA-256 {digest}")
+            }
+            (None, _) => "it used no --encoder".to_owned(),
+        };
+        Err(Error::DifferentCrawl { folder: folder.to_owned(), difference })
+    }
 }
 
 impl TopicCrawler {
@@ -116,8 +140,15 @@ impl TopicCrawler {
             plan.limits.max_total.get_or_insert(MAX_TOTAL.max(max_pages.unwrap_or(0)));
             let mut sources =
                 Sources { truth: this.options.read_truth()?, max_pages, ..Sources::default() };
+            let embedder = this
+                .topic
+                .encoder
+                .as_ref()
+                .map(|name| encoder::open(name, progress))
+                .transpose()?;
             let (crawl, profile) = garimpo_fetch::runtime()?.block_on(this.visit(
                 plan,
+                embedder,
                 &out,
                 &mut sources,
                 progress,
@@ -132,6 +163,7 @@ impl TopicCrawler {
     async fn visit(
         &self,
         mut plan: Plan,
+        embedder: Option<Arc<Embedder>>,
         out: &Path,
         sources: &mut Sources,
         progress: &Progress,
@@ -140,13 +172,25 @@ impl TopicCrawler {
         let earlier = Store::is_in(out).then(|| Store::open(out)).transpose()?;
         let known = earlier.as_ref().map(|store| store.get(ANSWERS)).transpose()?;
         let mut answers: Answers = known.flatten().unwrap_or_default();
+        let own = embedder.as_ref().map(|own| [own.name.clone(), own.digest.clone()]);
+        if earlier
+            .as_ref()
+            .map(|store| store.get::<serde_json::Value>("crawl"))
+            .transpose()?
+            .flatten()
+            .is_some()
+        {
+            answers.check_encoder(own.as_ref(), out)?;
+        }
+        answers.encoder = own;
 
         let gathered = progress.unless_cancelled(self.gather(&client, out, &mut answers)).await??;
         let checked = gathered.check(self.topic.language)?;
         let language = checked.language;
         let thesaurus = self.topic.thesaurus.as_ref().map(|path| Thesaurus::read(path, language));
         let thesaurus = thesaurus.transpose()?;
-        let profile = Arc::new(Profile::new(checked.examples, language, thesaurus.as_ref()));
+        let profile = Profile::new(checked.examples, language, thesaurus.as_ref());
+        let profile = Arc::new(profile.with_embedder(embedder)?);
         let goal = Goal::Topic(profile.clone());
         goal.check(&plan)?;
         sources.warnings = checked.warnings;

@@ -112,7 +112,7 @@ fn last_plan(folder: &Path) -> Result<(Plan, Goal)> {
     let mut plan = options.entity_plan(starts)?;
     carry_over(&mut plan, folder, true)?;
     let model = Model::of_crawl(folder)?.map_or_else(|| Model::open(DEFAULT_MODEL), Ok)?;
-    Ok((plan, Goal::Entities(model.retired_in(folder)?.unwrap_or(model).inner)))
+    Ok((plan, Goal::of(model.retired_in(folder)?.unwrap_or(model).inner)))
 }
 
 impl Explanation {

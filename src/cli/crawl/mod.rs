@@ -4,13 +4,14 @@ mod topic;
 use std::path::{Path, PathBuf};
 
 use garimpo_crawl::Store;
+use url::Url;
 
 use super::flags::PlanArgs;
 use super::meter::watch;
 use super::signals::cancel_on_ctrl_c;
 use super::terminal;
 use crate::models::DEFAULT_MODEL;
-use crate::{CrawlSettings, Crawler, Error, Found, Model, Result};
+use crate::{CrawlSettings, Crawler, Error, Found, FoundDocuments, Job, Model, Result};
 
 const MOST_WARNINGS: usize = 40;
 
@@ -49,46 +50,92 @@ pub struct Args {
     topic: topic::TopicArgs,
 }
 
-pub fn run(args: Args) -> Result<()> {
-    let Args { out, settings, refresh, check, warc, plan, topic } = args;
-    let (starts, settings) = (plan.starts()?, settings.map(CrawlSettings::read).transpose()?);
-    let (named, from_file) = settings.map(|file| (file.model, file.options)).unzip();
-    let (model, is_bare) =
-        (plan.model.clone().or(named.flatten()), from_file.is_none() && !plan.has_starts());
-    let mut options = match is_bare && topic.like.is_empty() {
-        true if check && !refresh => return check_sites(&watch(Found::open(&out))?),
-        true => layers::over_last_visit(&out, refresh, &plan)?,
-        false => layers::over(from_file.unwrap_or_default(), &plan)?,
-    };
-    options.warc |= warc;
-    if !topic.like.is_empty() {
-        if refresh || check {
-            return Err(Error::input("--refresh and --check are for entities; leave out --like"));
+/// What the flags of `toolkit crawl` ask for.
+#[non_exhaustive]
+pub enum CrawlRequest {
+    /// A crawl or a refresh.
+    Entities(Box<EntityRequest>),
+    /// `--like`.
+    Topic(Job<FoundDocuments>),
+    /// `--check` alone, which requests nothing.
+    Check(Job<Found>),
+}
+
+/// A crawl for entities that has not started.
+pub struct EntityRequest {
+    /// It may be given a strategy, a scorer or a watcher first.
+    pub crawler: Crawler,
+    /// Whether [`Found::check`] is to follow.
+    pub check: bool,
+    out: PathBuf,
+    /// None for those of the last visit.
+    starts: Option<Vec<Url>>,
+    refresh: bool,
+}
+
+impl EntityRequest {
+    /// Crawls, resumes or refreshes.
+    pub fn job(&self) -> Job<Found> {
+        match (self.refresh, &self.starts) {
+            (true, Some(starts)) => self.crawler.refresh_sites(starts, &self.out),
+            (true, None) => self.crawler.refresh(&self.out),
+            (false, Some(starts)) => self.crawler.crawl(starts, &self.out),
+            (false, None) => self.crawler.resume(&self.out),
         }
-        if model.is_some() {
-            return Err(Error::input("--model is for entities; leave it out with --like"));
-        }
-        return topic.run(&starts, options, &out);
     }
-    let has_starts = !is_bare && (plan.has_starts() || !options.sites.is_empty());
-    let earlier =
-        if (refresh || !has_starts) && model.is_none() { Model::of_crawl(&out)? } else { None };
-    let model =
-        earlier.map_or_else(|| Model::open(model.as_deref().unwrap_or(DEFAULT_MODEL)), Ok)?;
-    let crawler = Crawler::with_options(&model, options).files_only().receipted_by_caller();
-    let job = match (refresh, has_starts) {
-        (true, true) => crawler.refresh_sites(&starts, &out),
-        (true, false) => crawler.refresh(&out),
-        (false, true) => crawler.crawl(&starts, &out),
-        (false, false) => crawler.resume(&out),
+}
+
+impl Args {
+    /// `own` is a model in memory, which stands for `--model`.
+    pub fn request(self, own: Option<Model>) -> Result<CrawlRequest> {
+        let Self { out, settings, refresh, check, warc, plan, topic } = self;
+        let (starts, settings) = (plan.starts()?, settings.map(CrawlSettings::read).transpose()?);
+        let (named, from_file) = settings.map(|file| (file.model, file.options)).unzip();
+        let (model, is_bare) =
+            (plan.model.clone().or(named.flatten()), from_file.is_none() && !plan.has_starts());
+        let mut options = match is_bare && topic.like.is_empty() {
+            true if check && !refresh => return Ok(CrawlRequest::Check(Found::open(&out))),
+            true => layers::over_last_visit(&out, refresh, &plan)?,
+            false => layers::over(from_file.unwrap_or_default(), &plan)?,
+        };
+        options.warc |= warc;
+        if !topic.like.is_empty() {
+            if refresh || check {
+                return Err(Error::input(
+                    "--refresh and --check are for entities; leave out --like",
+                ));
+            }
+            if model.is_some() || own.is_some() {
+                return Err(Error::input("--model is for entities; leave it out with --like"));
+            }
+            return topic.job(&starts, options, &out).map(CrawlRequest::Topic);
+        }
+        let has_starts = !is_bare && (plan.has_starts() || !options.sites.is_empty());
+        let repeats_model = (refresh || !has_starts) && model.is_none() && own.is_none();
+        let known = if repeats_model { Model::of_crawl(&out)? } else { own };
+        let model =
+            known.map_or_else(|| Model::open(model.as_deref().unwrap_or(DEFAULT_MODEL)), Ok)?;
+        let (crawler, starts) =
+            (Crawler::with_options(&model, options).files_only(), has_starts.then_some(starts));
+        Ok(CrawlRequest::Entities(Box::new(EntityRequest { crawler, check, out, starts, refresh })))
+    }
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let out = args.out.clone();
+    let mut request = match args.request(None)? {
+        CrawlRequest::Entities(request) => *request,
+        CrawlRequest::Topic(job) => return topic::run(job, &out),
+        CrawlRequest::Check(job) => return check_sites(&watch(job)?),
     };
-    let found = watch(job.cancel_with(&cancel_on_ctrl_c()?))?;
+    request.crawler = request.crawler.receipted_by_caller();
+    let found = watch(request.job().cancel_with(&cancel_on_ctrl_c()?))?;
     let outcome = match show(&found, &out) {
         Ok(()) | Err(Error::ClosedOutput) if found.was_interrupted => Err(Error::Interrupted),
-        Ok(()) | Err(Error::ClosedOutput) if check => check_sites(&found),
+        Ok(()) | Err(Error::ClosedOutput) if request.check => check_sites(&found),
         shown => shown,
     };
-    drop((found, crawler, model));
+    drop((found, request));
     // Last of all: until then, the same command after a kill must not begin another visit.
     Store::give_receipt(&out);
     outcome

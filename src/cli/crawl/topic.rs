@@ -9,7 +9,10 @@ use url::Url;
 use crate::cli::meter::watch;
 use crate::cli::signals::cancel_on_ctrl_c;
 use crate::cli::terminal;
-use crate::{CrawlOptions, Error, Language, Result, SearchEngine, TopicCrawler, TopicOptions};
+use crate::{
+    CrawlOptions, Error, FoundDocuments, Job, Language, Result, SearchEngine, TopicCrawler,
+    TopicOptions,
+};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Topic")]
@@ -22,6 +25,10 @@ pub struct TopicArgs {
     /// synonyms on each line [default: none]
     #[arg(long, value_name = "FILE", requires = "like")]
     thesaurus: Option<PathBuf>,
+    /// Judge links and pages by meaning too, with a sentence encoder: a model on the Hugging Face hub,
+    /// such as all-MiniLM-L6-v2, or a folder [default: none, and nothing is downloaded]
+    #[arg(long, value_name = "NAME|DIR", requires = "like")]
+    encoder: Option<String>,
     /// Get start URLs from this SearXNG instance
     #[arg(long, value_name = "URL", value_parser = engine_url, group = "engine", requires = "like")]
     searxng: Option<Url>,
@@ -42,7 +49,12 @@ fn engine_url(text: &str) -> Result<Url, &'static str> {
 }
 
 impl TopicArgs {
-    pub fn run(self, starts: &[Url], options: CrawlOptions, out: &Path) -> Result<()> {
+    pub fn job(
+        self,
+        starts: &[Url],
+        options: CrawlOptions,
+        out: &Path,
+    ) -> Result<Job<FoundDocuments>> {
         let searxng = self.searxng.map(|url| SearchEngine::Searxng(url.into()));
         let topic = TopicOptions {
             language: options
@@ -52,21 +64,25 @@ impl TopicArgs {
                 .transpose()
                 .map_err(|problem| Error::input(format!("--language: {problem}")))?,
             thesaurus: self.thesaurus,
+            encoder: self.encoder,
             search: searxng.or(self.mediawiki.map(|url| SearchEngine::Mediawiki(url.into()))),
             query_terms: NonZeroUsize::new(self.query_terms.into()).unwrap_or(NonZeroUsize::MIN),
             search_results: self.search_results,
         };
         let starts = Vec::from_iter(starts.iter().map(Url::as_str));
-        let job = TopicCrawler::new(&self.like, topic, options).crawl(&starts, out);
-        let found = watch(job.cancel_with(&cancel_on_ctrl_c()?))?;
-        found.warnings.iter().for_each(terminal::warn);
-        terminal::print(&found.summary)?;
-        let (documents, report) = (out.join("documents.jsonl"), found.report);
-        terminal::note(format_args!(
-            "documents: {}\nreport: {}",
-            documents.display(),
-            report.display()
-        ));
-        if found.was_interrupted { Err(Error::Interrupted) } else { Ok(()) }
+        Ok(TopicCrawler::new(&self.like, topic, options).crawl(&starts, out))
     }
+}
+
+pub fn run(job: Job<FoundDocuments>, out: &Path) -> Result<()> {
+    let found = watch(job.cancel_with(&cancel_on_ctrl_c()?))?;
+    found.warnings.iter().for_each(terminal::warn);
+    terminal::print(&found.summary)?;
+    let (documents, report) = (out.join("documents.jsonl"), found.report);
+    terminal::note(format_args!(
+        "documents: {}\nreport: {}",
+        documents.display(),
+        report.display()
+    ));
+    if found.was_interrupted { Err(Error::Interrupted) } else { Ok(()) }
 }

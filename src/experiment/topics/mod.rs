@@ -13,8 +13,9 @@ use std::time::Duration;
 
 use garimpo_base::{Error, Progress, Result};
 use garimpo_crawl as crawl;
-use garimpo_crawl::{Crawl, Goal, Limits, Plan, Reach, Run, Scope, documents};
+use garimpo_crawl::{Crawl, Goal, Limits, Plan, Reach, Run, Scope, Step, documents};
 use garimpo_fetch as fetch;
+use garimpo_learn::corpus::saved;
 use garimpo_page::text::Language;
 use garimpo_report::{Bars, Estimate, Lines, Table};
 use garimpo_sandbox::{Server, Site};
@@ -37,6 +38,10 @@ pub struct TopicStudy {
     /// Reported apart from the others.
     tuned_on: Vec<String>,
     strategies: Vec<Run>,
+    /// For each strategy.
+    encoders: Vec<Option<String>>,
+    /// A folder for each subject, whose documents are the examples in place of the site's own pages.
+    like: Option<PathBuf>,
     max_pages: usize,
     draws: Draws,
 }
@@ -76,8 +81,13 @@ impl TopicStudy {
                     section.error("name", "two strategies have one name; give each a `name`")
                 );
             }
-            Ok(Run { name, without: section.list("without")?, ..plain })
+            let encoder = section.get::<String>("encoder")?;
+            Ok((
+                Run { name, without: section.list("without")?, ..plain },
+                encoder.map(|name| root.folder_or_name(name)),
+            ))
         })?;
+        let (strategies, encoders): (Vec<_>, Vec<_>) = strategies.into_iter().unzip();
         if strategies.is_empty() {
             return Err(section.missing("strategies"));
         }
@@ -86,6 +96,8 @@ impl TopicStudy {
             subjects: section.list("subjects")?,
             tuned_on: section.list("tuned_on")?,
             strategies,
+            encoders,
+            like: section.has("like").then(|| one_path(section, root, "like")).transpose()?,
             max_pages: section.count("max_pages", 1_000_000)?.unwrap_or(200),
             draws: Draws::read(section)?,
         })
@@ -111,35 +123,67 @@ impl TopicStudy {
 
     fn crawl(&self, subjects: &Subjects, out: &Path, progress: &Progress) -> Result<Curves> {
         let server = Server::start(Site::open(&self.site)?, 0)?;
-        let mut curves = Vec::new();
-        for (subject, files) in &subjects.0 {
-            progress.step("crawling subjects", curves.len(), subjects.0.len())?;
-            let mut by_strategy = vec![vec![0.0; self.max_pages]; self.strategies.len()];
-            for drawn in self.draws.of(subject, files) {
-                let examples =
-                    drawn.iter().map(|file| example(file)).collect::<Result<Vec<_>>>()?;
-                let language = Language::detect(examples.iter().map(|each| each.text.as_str()));
-                let profile = Arc::new(Profile::new(examples, language, None));
-                let scratch = tempfile::tempdir_in(out).map_err(|error| {
-                    Error::in_file(out, format!("cannot be written to ({error})"))
-                })?;
-                let (start, runs) = (server.start_url(), self.strategies.clone());
-                let crawl =
-                    crawl_topic(start, runs, self.max_pages, &profile, scratch.path(), progress)?;
-                let most = self.max_pages.min(files.len() - drawn.len()) * self.draws.draws;
-                for (run, curve) in by_strategy.iter_mut().enumerate() {
-                    let mut wanted =
-                        BTreeSet::from_iter(files.iter().filter(|f| !drawn.contains(f)));
-                    for (at, step) in documents::steps_of(&crawl, run)?.iter().enumerate() {
-                        if wanted.remove(&file_of(&self.site, step.request.url.path())) {
-                            curve[at..].iter_mut().for_each(|score| *score += 1.0 / most as f64);
-                        }
+        let mut curves =
+            vec![vec![vec![0.0; self.max_pages]; self.strategies.len()]; subjects.0.len()];
+        for encoder in BTreeSet::from_iter(&self.encoders) {
+            let embedder =
+                encoder.as_ref().map(|name| crate::encoder::open(name, progress)).transpose()?;
+            let places = Vec::from_iter(
+                (0..self.encoders.len()).filter(|&at| self.encoders[at] == *encoder),
+            );
+            for (done, (subject, files)) in subjects.0.iter().enumerate() {
+                progress.step("crawling subjects", done, subjects.0.len())?;
+                for drawn in self.draws.of(subject, files) {
+                    let drawn = if self.like.is_some() { Vec::new() } else { drawn };
+                    let profile =
+                        Arc::new(self.profile(subject, &drawn)?.with_embedder(embedder.clone())?);
+                    let scratch = tempfile::tempdir_in(out).map_err(|error| {
+                        Error::in_file(out, format!("cannot be written to ({error})"))
+                    })?;
+                    let runs = places.iter().map(|&at| self.strategies[at].clone()).collect();
+                    let crawl = crawl_topic(
+                        server.start_url(),
+                        runs,
+                        self.max_pages,
+                        &profile,
+                        scratch.path(),
+                        progress,
+                    )?;
+                    let wanted =
+                        BTreeSet::from_iter(files.iter().filter(|file| !drawn.contains(file)));
+                    for (run, &at) in places.iter().enumerate() {
+                        self.add_score(
+                            &documents::steps_of(&crawl, run)?,
+                            wanted.clone(),
+                            &mut curves[done][at],
+                        );
                     }
                 }
             }
-            curves.push(by_strategy);
         }
         Ok(curves)
+    }
+
+    fn profile(&self, subject: &str, drawn: &[&PathBuf]) -> Result<Profile> {
+        let own = self
+            .like
+            .as_ref()
+            .map(|folder| saved::files_under(&folder.join(subject)))
+            .transpose()?;
+        let files = own.iter().flatten().chain(drawn.iter().copied());
+        let examples = files.map(|file| example(file)).collect::<Result<Vec<_>>>()?;
+        let language = Language::detect(examples.iter().map(|each| each.text.as_str()));
+        Ok(Profile::new(examples, language, None))
+    }
+
+    /// Adds one draw's share of the score after each request.
+    fn add_score(&self, steps: &[Step], mut wanted: BTreeSet<&PathBuf>, curve: &mut [f64]) {
+        let most = self.max_pages.min(wanted.len()) * self.draws.draws;
+        for (at, step) in steps.iter().enumerate() {
+            if wanted.remove(&file_of(&self.site, step.request.url.path())) {
+                curve[at..].iter_mut().for_each(|score| *score += 1.0 / most as f64);
+            }
+        }
     }
 }
 
@@ -187,8 +231,11 @@ impl Study for TopicStudy {
         }
         let Draws { examples, draws, .. } = self.draws;
         let (site, budget) = (short_name(&self.site), self.max_pages);
+        let given = self.like.as_ref().map_or(format!("{examples} pages of a subject"), |folder| {
+            format!("a subject's documents in `{}`", short_name(folder))
+        });
         let document = report.document.heading("Topic crawls").paragraph(format!(
-            "Each crawl of `{site}` gets {examples} pages of a subject as its examples, and {budget} \
+            "Each crawl of `{site}` gets {given} as its examples, and {budget} \
              requests from the site's start page. Its score is the other pages of that subject that \
              it fetched, out of as many as it could have. Draws of examples for each subject: \
              {draws}. Intervals are 95%, from resampling the subjects."
@@ -211,6 +258,7 @@ impl Study for TopicStudy {
             "draws": self.draws,
             "tuned_on": self.tuned_on,
             "strategies": self.strategies,
+            "encoders": Vec::from_iter(self.encoders.iter().map(|name| Some(short_name(name.as_ref()?.as_ref())))),
         });
         Ok(())
     }

@@ -96,7 +96,10 @@ fn a_page_whose_digest_is_not_the_listed_one_is_left_out() {
     });
     let (folder, at) = (Folder::new(), &server.url);
     let digest = garimpo_base::hex(&sha2::Sha256::digest("<p>as listed"));
-    folder.write("list.csv", format!("source,site,label,SHA-256\n{at}/1,a,1,{digest}\n{at}/2,b,0,{digest}"));
+    folder.write(
+        "list.csv",
+        format!("source,site,label,SHA-256\n{at}/1,a,1,{digest}\n{at}/2,b,0,{digest}"),
+    );
     let import = "corpus import list.csv --out out --delay 0";
     assert!(folder.run(import).stderr.contains("/2: is not the listed page"));
     let kept = rows(&folder, MANIFEST, "path");

@@ -31,9 +31,18 @@ const NAMES: &[(&str, &str)] = &[
     ("few.train.arff", "train.arff diabetes.arff"),
     ("few.test.arff", "test.arff"),
 ];
-/// Commands with these need real data, a search engine or a login, so only their flags are checked.
-const NOT_RUN: &[&str] =
-    &["DATA", "datasets/", "/usr/share/", "localhost", "--searxng", "--mediawiki", "--creds"];
+/// Commands with these need real data, a search engine, a login, a download or another program, so only their flags are checked.
+const NOT_RUN: &[&str] = &[
+    "DATA",
+    "datasets/",
+    "/usr/share/",
+    "localhost",
+    "--searxng",
+    "--mediawiki",
+    "--creds",
+    "--encoder",
+    "--predictions",
+];
 
 pub struct StandIns {
     folder: Folder,

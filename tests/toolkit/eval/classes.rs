@@ -9,7 +9,8 @@ fn with_three_classes() -> Folder {
     for (class, word) in [("detail", "bedroom"), ("Listing", "results"), ("other", "news")] {
         for (site, page) in (0..12).map(|at| (at / 2, at % 2)) {
             let word = if (class, site, page) == ("Listing", 5, 0) { "news" } else { word };
-            let html = format!("<title>{word}</title><p>{word} {word}<!-- {class} {site} {page} -->");
+            let html =
+                format!("<title>{word}</title><p>{word} {word}<!-- {class} {site} {page} -->");
             folder.write(&format!("saved/site{site}.test/{class}/{page}.html"), html);
         }
     }
@@ -21,12 +22,18 @@ fn with_three_classes() -> Folder {
 fn three_classes_get_their_own_figures_and_model() {
     let folder = with_three_classes();
     let output = folder.run("eval c --task page --learner logistic --out r");
-    assert!(output.stdout.contains("macro F1") && output.stderr.contains("detail counts as the entities"));
+    assert!(
+        output.stdout.contains("macro F1")
+            && output.stderr.contains("detail counts as the entities")
+    );
     let result = folder.json("r/metrics.json")["results"][0].clone();
     assert_eq!(result["confusion_matrix"], json!([[12, 0, 0], [0, 11, 1], [0, 0, 12]]));
     let expected = (1.0 + 22.0 / 23.0 + 24.0 / 25.0) / 3.0;
     assert!((result["macro_f1"].as_f64().unwrap() - expected).abs() < 1e-12);
-    assert_eq!((&result["classes"][1]["class"], counts(&result)), (&"Listing".into(), [12, 0, 0, 24]));
+    assert_eq!(
+        (&result["classes"][1]["class"], counts(&result)),
+        (&"Listing".into(), [12, 0, 0, 24])
+    );
     assert!(folder.read("r/tables/page-confusion.csv").contains("Listing,0,11,1"));
 
     folder.run("split c --folds 3 --out folds.csv");
@@ -35,7 +42,10 @@ fn three_classes_get_their_own_figures_and_model() {
     assert_eq!(printed.matches(",0,Listing\n").count(), 11, "{printed}");
     folder.write("mine.csv", printed);
     folder.run("eval folds.csv --task page --learner c45 --predictions mine=mine.csv --out r");
-    assert_eq!(folder.json("r/metrics.json")["results"][1]["confusion_matrix"], result["confusion_matrix"]);
+    assert_eq!(
+        folder.json("r/metrics.json")["results"][1]["confusion_matrix"],
+        result["confusion_matrix"]
+    );
 
     folder.run("eval c --task page --learner logistic --positive listing --out r");
     let two = &folder.json("r/metrics.json")["results"][0];

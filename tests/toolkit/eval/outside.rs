@@ -29,18 +29,27 @@ fn outside_predictions_are_a_row_like_any_other() {
     write(&folder, &rows());
     folder.run(EVAL);
     let metrics = folder.json("r/metrics.json");
-    assert_eq!((&metrics["results"][1]["learner"], counts(&metrics["results"][1])), (&"mine".into(), [10, 1, 2, 11]));
+    assert_eq!(
+        (&metrics["results"][1]["learner"], counts(&metrics["results"][1])),
+        (&"mine".into(), [10, 1, 2, 11])
+    );
     assert_eq!(metrics["comparisons"][0]["b"], "mine");
     for file in ["tables/page.tex", "tables/page-tests.csv", "plots/page-roc.svg", "curves.csv"] {
         assert!(folder.read(&format!("r/{file}")).contains("mine"), "{file}");
     }
     let all = folder.read("r/predictions.csv");
-    assert!(all.starts_with("path,site,fold,repeat,task,features,learner,label,probability,predicted\n"));
+    assert!(
+        all.starts_with(
+            "path,site,fold,repeat,task,features,learner,label,probability,predicted\n"
+        )
+    );
     assert!(all.contains("\n2-3.html,site2.test,4,0,page,outside,mine,0,0.75,1\n"), "{all}");
 
     let mine = all.lines().filter(|line| !line.contains(",c45,"));
-    let saved = rows().join("\r\n").replace(',', ";").replace("0.75", "0,75").replace("0.25", "0,25");
-    let absolute = rows().into_iter().rev().map(|row| format!("{}\n", folder.path("c").join(row).display()));
+    let saved =
+        rows().join("\r\n").replace(',', ";").replace("0.75", "0,75").replace("0.25", "0,25");
+    let absolute =
+        rows().into_iter().rev().map(|row| format!("{}\n", folder.path("c").join(row).display()));
     for variant in [
         Vec::from_iter(mine).join("\n"),
         format!("\u{feff}My run\r\n\r\nPath;Probability\r\n{saved}"),
@@ -50,7 +59,10 @@ fn outside_predictions_are_a_row_like_any_other() {
         folder.run(EVAL);
         assert_eq!(folder.json("r/metrics.json"), metrics);
     }
-    folder.write("e.toml", "corpora = 'c'\ntasks = 'page'\nlearners = 'c45'\npredictions = { mine = 'mine.csv' }");
+    folder.write(
+        "e.toml",
+        "corpora = 'c'\ntasks = 'page'\nlearners = 'c45'\npredictions = { mine = 'mine.csv' }",
+    );
     folder.run("eval e.toml --out r");
     assert_eq!(folder.json("r/metrics.json")["results"], metrics["results"]);
 }

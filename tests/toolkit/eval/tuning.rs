@@ -31,7 +31,10 @@ fn a_grid_s_best_value_is_chosen_without_the_test_sites() {
     add_column(&folder, "split", ["train", "train", "train", "train", "test", "test"]);
     folder.run("eval e.toml --out r");
     let result = &folder.json("r/metrics.json")["results"][0];
-    assert_eq!((&result["chosen"][0]["options"]["min_leaf"], &result["f1"]), (&2.into(), &0.0.into()));
+    assert_eq!(
+        (&result["chosen"][0]["options"]["min_leaf"], &result["f1"]),
+        (&2.into(), &0.0.into())
+    );
     folder.write("e.toml", study.replace("min_leaf", "ridge"));
     folder.refuses("eval e.toml --out r", &["line 3", "no setting `ridge`"]);
 }
@@ -41,12 +44,17 @@ fn on_shuffled_labels_tuning_scores_at_chance() {
     let folder = Folder::new();
     folder.run("generate corpus --out c --sites 20 --pages 20");
     let mut manifest = csv::Reader::from_path(folder.path("c/manifest.csv")).unwrap();
-    let rows: Vec<std::collections::HashMap<String, String>> = manifest.deserialize().map(Result::unwrap).collect();
+    let rows: Vec<std::collections::HashMap<String, String>> =
+        manifest.deserialize().map(Result::unwrap).collect();
     let mut labels = Vec::from_iter(rows.iter().map(|row| &row["label"]));
     labels.shuffle(&mut rand_chacha::ChaCha8Rng::seed_from_u64(1));
-    let lines = rows.iter().zip(labels).map(|(row, label)| format!("{},{},{label}\n", row["path"], row["site"]));
+    let lines = rows
+        .iter()
+        .zip(labels)
+        .map(|(row, label)| format!("{},{},{label}\n", row["path"], row["site"]));
     folder.write("c/manifest.csv", format!("path,site,label\n{}", String::from_iter(lines)));
-    let warnings = folder.run("eval c --task page --learner naive-bayes,cart --tune --out r").stderr;
+    let warnings =
+        folder.run("eval c --task page --learner naive-bayes,cart --tune --out r").stderr;
     for result in folder.json("r/metrics.json")["results"].as_array().unwrap() {
         assert!((result["accuracy"].as_f64().unwrap() - 0.5).abs() < 0.075, "{result}");
     }

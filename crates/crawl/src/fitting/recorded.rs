@@ -78,7 +78,7 @@ impl Recorded {
         Ok(Self {
             name: folder.file_name().unwrap_or_default().to_string_lossy().into(),
             has_model,
-            goal: Goal::Entities(model),
+            goal: Goal::of(model),
             outcomes,
             entities: entities.into_iter().map(|(.., url)| url.clone()).collect(),
             requests: runs[0].iter().map(|step| step.request.clone()).collect(),

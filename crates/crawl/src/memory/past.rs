@@ -14,6 +14,12 @@ use super::Gist;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Time(pub i64);
 
+impl Time {
+    pub fn now() -> Self {
+        Self(std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64)
+    }
+}
+
 impl fmt::Display for Time {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let moment = OffsetDateTime::from_unix_timestamp(self.0.div_euclid(1000));

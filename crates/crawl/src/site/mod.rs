@@ -25,9 +25,10 @@ use crate::graph::{Graph, LinkId};
 use crate::guard::Guards;
 use crate::hidden::Hidden;
 use crate::languages::Languages;
-use crate::memory::{Leads, Recheck};
+use crate::memory::{Entity, Leads, Recheck, Standing, Time};
 use crate::method::{Part, StrategyName};
 use crate::plan::{Example, Plan, Run};
+use crate::reading::Reading;
 use crate::scope::Bounds;
 use crate::sitemaps::Sitemaps;
 use crate::spread::Spread;
@@ -35,6 +36,7 @@ use crate::steering::{Event, Strategy};
 use crate::stock::Stock;
 use crate::strategy;
 use crate::thrift::{Known, Thrift};
+use crate::verdict::entity_id;
 
 pub use self::trail::{Template, Trail};
 
@@ -179,6 +181,27 @@ impl SiteCrawl {
             languages: &self.languages,
             entities: self.tally.entities,
         }
+    }
+
+    /// The site's name and the entity of the page just recorded, if that is taken for a new one.
+    pub fn newest_entity(&self, step: i64, reading: &Reading) -> Option<(&str, Entity)> {
+        let page = self.graph.pages.last().filter(|page| page.step == step && page.is_first)?;
+        let (link, now) = (&self.graph.links[page.link], Time::now());
+        let entity = Entity {
+            id: entity_id(&self.bounds.name, &link.url),
+            url: link.url.clone(),
+            copies: Vec::new(),
+            depth: link.depth,
+            probability: page.probability,
+            gist: reading.gist.clone()?,
+            first_seen: now,
+            last_seen: now,
+            standing: Standing::Listed,
+            is_by_label: false,
+            visit: 0,
+            was_missing: false,
+        };
+        Some((&self.bounds.name, entity))
     }
 
     /// The URL of the first page read: the start URL, after its redirects.

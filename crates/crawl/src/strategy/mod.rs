@@ -9,7 +9,7 @@ mod random;
 mod soares;
 mod topic;
 
-use crate::steering::Strategy;
+use crate::steering::{Hooks, Strategy};
 use crate::{Goal, Run, StrategyName};
 
 /// `Goal::check` has seen to it that the strategy serves the goal.
@@ -24,11 +24,11 @@ pub fn new(run: &Run, site: &str, goal: &Goal) -> Box<dyn Strategy> {
             Box::new(soares::Soares::new(profile.clone()))
         }
         (_, Goal::Topic(profile)) => Box::new(topic::Topic::new(profile.clone(), &run.without)),
-        (StrategyName::Custom, Goal::Steered(_, make)) => make(site),
-        (StrategyName::Andaluz, Goal::Entities(model) | Goal::Steered(model, _)) => {
+        (StrategyName::Custom, Goal::Entities(_, Hooks { strategy: Some(make), .. })) => make(site),
+        (StrategyName::Andaluz, Goal::Entities(model, _)) => {
             Box::new(andaluz::Andaluz::new(model.clone(), run.penalties.clone(), rng))
         }
-        (_, Goal::Entities(model) | Goal::Steered(model, _)) => {
+        (_, Goal::Entities(model, _)) => {
             Box::new(adaptive::Adaptive::new(model.clone(), &run.without))
         }
     };

@@ -84,7 +84,7 @@ impl Predictions {
         self.lines.iter().any(|line| line.task.unwrap_or(first) == task) || self.lines.is_empty()
     }
 
-    /// Its answers to the questions that `like` answered, and a warning of rows that were not needed.
+    /// Its answers to the questions that `like` answered, and warnings.
     /// Where the folds are the data's own, a `fold` column must agree with them.
     pub fn contender(
         &self,
@@ -92,9 +92,10 @@ impl Predictions {
         cases: &Cases,
         like: &Contender,
         has_own_folds: bool,
-    ) -> Result<(Contender, Option<String>)> {
+    ) -> Result<(Contender, Vec<String>)> {
         let lines = self.by_case(task, cases)?;
         let (mut answers, mut missing, mut used) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
+        let mut shares_folds = true;
         for asked in &like.answers {
             let line =
                 [Some(asked.repeat), None].iter().find_map(|at| lines.get(&(asked.case, *at)));
@@ -112,6 +113,8 @@ impl Predictions {
             }
             let class = class_of(line, probability, &cases.class_names).map_err(at_line)?;
             used.insert(line.number);
+            shares_folds &= has_own_folds
+                || line.fold == Some(asked.fold) && line.repeat.unwrap_or(0) == asked.repeat;
             answers.push(Answer { guess: class == 0, class, probability, ..*asked });
         }
         if let Some(first) = missing.first() {
@@ -132,8 +135,16 @@ impl Predictions {
                 counted(unused, "row")
             )
         });
+        let other_folds = (!shares_folds).then(|| format!(
+            "the folds were drawn here, so the predictions of {} may come from other training sides; for \
+             equal terms, fix the folds with `toolkit split`",
+            self.name
+        ));
         let (features, learner) = (OUTSIDE.to_owned(), self.name.clone());
-        Ok((Contender { features, learner, answers, ..Contender::default() }, warning))
+        Ok((
+            Contender { features, learner, answers, ..Contender::default() },
+            warning.into_iter().chain(other_folds).collect(),
+        ))
     }
 
     /// By case and repeat.

@@ -115,13 +115,17 @@ impl Split {
         Ok(plan)
     }
 
-    /// One repeat on a whole corpus.
-    pub fn plan_for(&self, corpus: &Corpus, seed: u64) -> Result<Plan> {
+    /// On a whole corpus.
+    pub fn plan_for(&self, corpus: &Corpus, repeats: usize, seed: u64) -> Result<Plan> {
         let entries = || corpus.entries.iter();
         let labels = Vec::from_iter(entries().map(|entry| entry.label == Some(true)));
         let (_, groups) = numbered(entries().map(|entry| &*entry.group).collect());
         let parts = Vec::from_iter(entries().map(|entry| entry.part));
-        self.plan(&Labelled { labels: &labels, groups: Some(&groups), parts: &parts }, 1, seed)
+        self.plan(
+            &Labelled { labels: &labels, groups: Some(&groups), parts: &parts },
+            repeats,
+            seed,
+        )
     }
 
     /// As [`Self::plan`], with only the `usable` cases split and counted.

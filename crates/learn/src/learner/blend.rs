@@ -58,7 +58,7 @@ pub(super) fn fit(seed: u64, training: &Training, views: &[View]) -> Form {
         let training = Training { x: &x, weights: Some(&weights), ..*training };
         let solve = |training: &Training| match (view.dense, is_scarce) {
             (true, false) => logistic::solve(training, MEASUREMENT_RIDGE),
-(true, true) => logistic::solve(training, SCARCE_MEASUREMENT_RIDGE),
+            (true, true) => logistic::solve(training, SCARCE_MEASUREMENT_RIDGE),
             (false, false) => solve_terms(training, TERM_RIDGE),
             // A new site has few of these terms, so its pages would get the bias alone. That says
             // "other", since a few entities are alike and other pages are everything else.

@@ -124,6 +124,7 @@ fn write_summaries(
                 "examples": Vec::from_iter(profile.examples.iter().map(|example| &example.name)),
                 "language": profile.analyser.language(),
                 "thesaurus": profile.has_thesaurus,
+                "encoder": profile.embedder.as_ref().map(|own| json!({"name": own.name, "sha256": own.digest})),
                 "terms": profile.words(&ranking.topic, TOPIC_WORDS),
             },
             "search": sources.search,
@@ -153,7 +154,7 @@ fn warnings(crawl: &Crawl, ranked: &[Ranked], total: &Figures) -> Vec<String> {
     }
     if ranked.first().is_some_and(|(_, best)| best.similarity == 0.0) {
         warnings.push(
-            "no page shares a word with the examples; check that they are in the sites' language"
+            "no page shares a word with the examples; check that they are in the sites' language, or add a multilingual --encoder"
                 .to_owned(),
         );
     }
@@ -179,7 +180,8 @@ fn group(
     };
     let documents = ranked[..related].par_iter().map(read).collect::<Result<_>>()?;
     let language = Some(profile.analyser.language());
-    let settings = cluster::Settings { clusters: None, language, seed: crawl.runs[0].seed };
+    let (seed, embedder) = (crawl.runs[0].seed, profile.embedder.as_deref());
+    let settings = cluster::Settings { clusters: None, language, seed, embedder };
     cluster::group(documents, &settings, progress).map(Some)
 }
 

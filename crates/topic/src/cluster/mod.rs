@@ -1,5 +1,6 @@
 //! Groups of like documents, each named by its terms and its most representative documents.
 
+mod embedded;
 mod graph;
 mod lsa;
 mod map;
@@ -16,6 +17,7 @@ use self::graph::Graph;
 use self::partition::Trial;
 use self::reading::{Distinct, Readers};
 use super::documents::Document;
+use super::embedding::{Embedder, lead};
 
 /// The groups are found in a sample of this many documents, and the others then join them.
 pub const SAMPLE: usize = 3_000;
@@ -28,13 +30,14 @@ const NEAR_DUPLICATE: f64 = 0.9;
 /// A group's words are spelt as this many of its most central documents spell them.
 const SPELLING_DOCUMENTS: usize = 50;
 
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Settings {
+#[derive(Clone, Copy, Default)]
+pub struct Settings<'a> {
     /// Chosen from the documents unless given.
     pub clusters: Option<usize>,
     /// Detected unless given.
     pub language: Option<Language>,
     pub seed: u64,
+    pub embedder: Option<&'a Embedder>,
 }
 
 #[derive(Debug)]
@@ -105,7 +108,11 @@ pub fn group(
     progress.step("finding themes", 0, 1)?;
     let sample = vectors.len().min(SAMPLE);
     let dimensions = (sample / 4).clamp(4, 50).max(wanted.unwrap_or(0));
-    let points = lsa::project(&vectors, sample, dimensions, settings.seed);
+    let mut points = lsa::project(&vectors, sample, dimensions, settings.seed);
+    if let Some(embedder) = settings.embedder {
+        let texts = distinct.iter().map(|each| lead(&documents[each.duplicates[0]].1.text));
+        points = embedded::beside(&points, &Vec::from_iter(texts), embedder, progress)?;
+    }
     // Neighbours beyond the size of a group would blur the groups together.
     let neighbours = sample.isqrt().min(sample / 8).max(3).min(sample / wanted.unwrap_or(1) - 1);
     let graph = Graph::of(&points, sample, neighbours);

@@ -4,6 +4,7 @@
 
 use garimpo_page::text::Term;
 use garimpo_topic::LinkWords;
+use garimpo_topic::embedding::Embedding;
 
 use super::relevance::Relevance;
 use crate::Part;
@@ -14,7 +15,7 @@ const USUAL_LINKS: f32 = 30.0;
 /// Every page of a site has its menu, so a place there says little.
 const FRAME_VOTE: f32 = 0.1;
 
-const NAME_WEIGHT: f32 = 0.4;
+const NAME_WEIGHT: f32 = 0.7;
 const NAME_PROMISE: f32 = 1.4;
 const CONTEXT_WEIGHT: f32 = 1.5;
 const CONTEXT_PROMISE: f32 = 2.0;
@@ -23,7 +24,6 @@ const MAX_CONTEXT_WORD: f32 = 0.2;
 /// A context counts for half when it has this many terms.
 const CONTEXT_DOUBT: f32 = 5.0;
 const SOURCE_RELEVANCE: f32 = 0.5;
-const ENDORSEMENT: f32 = 0.05;
 const SOURCE_FOCUS: f32 = 0.1;
 
 #[derive(Default)]
@@ -42,7 +42,6 @@ pub struct Votes {
     count: f32,
     shares: f32,
     relevant_shares: f32,
-    endorsement: f32,
 }
 
 impl Votes {
@@ -52,15 +51,12 @@ impl Votes {
         self.count += 1.0;
         self.shares += share;
         self.relevant_shares += share * relevance;
-        self.endorsement += vote * relevance.powi(2) / links as f32;
     }
 
     fn score(&self, mean: f32) -> f32 {
         let surplus = (self.relevant_shares - mean * self.shares) / (self.shares + 1.0);
         let focus = if self.count > 0.0 { self.shares / self.count } else { 1.0 };
-        SOURCE_RELEVANCE * surplus
-            + ENDORSEMENT * (self.endorsement + 0.01).ln()
-            + SOURCE_FOCUS * focus.ln()
+        SOURCE_RELEVANCE * surplus + SOURCE_FOCUS * focus.ln()
     }
 }
 
@@ -71,6 +67,10 @@ impl Candidate {
             self.mentions.reserve_exact(1);
             self.mentions.push(words.clone());
         }
+    }
+
+    pub fn embeddings(&self) -> impl Iterator<Item = &Embedding> {
+        self.mentions.iter().filter_map(|mention| mention.embedding.as_ref())
     }
 
     /// The words alone can carry a link on an off-topic page to the front, which is how a crawl
@@ -98,7 +98,10 @@ impl Candidate {
         });
         let (context, length) = around.fold((0.0, CONTEXT_DOUBT), add);
 
-        uses(Part::Anchors) * names
+        let meaning = relevance.meaning.as_ref();
+        let meant = meaning.and_then(|own| mean(self.embeddings().map(|link| own.of_link(link))));
+
+        uses(Part::Anchors) * (names + meant.unwrap_or(0.0))
             + uses(Part::Context) * context / length
             + uses(Part::Votes) * self.votes.score(relevance.mean)
     }

@@ -1,9 +1,10 @@
 //! Best first, by a link's own words, the words around it, and all the pages that link to it.
 //!
 //! A page changes only the scores of its own links. Everything is judged again each time the
-//! pages have grown by a fifth, so the work for a page does not grow with the frontier.
+//! pages have grown by a sixteenth, so the work for a page does not grow with the frontier.
 
 mod candidate;
+mod meaning;
 mod relevance;
 
 use std::cmp::Reverse;
@@ -56,7 +57,7 @@ pub struct Topic {
 impl Topic {
     pub fn new(profile: Arc<Profile>, without: &[Part]) -> Self {
         Self {
-            relevance: Relevance::new(profile.clone(), !without.contains(&Part::Feedback)),
+            relevance: Relevance::new(profile.clone(), without),
             profile,
             without: without.to_vec(),
             slots: Vec::new(),
@@ -87,19 +88,32 @@ impl Topic {
         self.profile.name_terms(&name)
     }
 
-    fn read(&mut self, graph: &Graph, reading: &Reading, links: &[(LinkId, &Sighting)]) {
-        self.relevance.add(&reading.bag);
+    fn read(
+        &mut self,
+        graph: &Graph,
+        chosen: LinkId,
+        reading: &Reading,
+        links: &[(LinkId, &Sighting)],
+    ) {
+        self.relevance.add(reading, self.slots[chosen].candidate.embeddings().next().cloned());
         let mut targets = Vec::new();
         for (link, sighting) in links.iter().filter(|(link, _)| is_open(graph, *link)) {
             let places = sighting.positions.iter().rev().map(|&at| &reading.links[at]);
             let richest =
                 |words: &&LinkWords| (!words.context.is_empty(), !words.anchor.is_empty());
             let candidate = &mut self.slots[*link].candidate;
-            match places.max_by_key(richest) {
+            let words = places.max_by_key(richest);
+            let first = words
+                .and_then(|own| own.embedding.as_ref())
+                .filter(|_| candidate.embeddings().next().is_none());
+            if let Some((meaning, first)) = self.relevance.meaning.as_mut().zip(first) {
+                meaning.meet_link(first);
+            }
+            match words {
                 Some(words) => candidate.mention(words),
                 None => candidate.mention(&LinkWords {
                     anchor: self.profile.name_terms(&sighting.anchor),
-                    context: Box::default(),
+                    ..LinkWords::default()
                 }),
             }
             targets.push((*link as u32, sighting.region == Region::Boilerplate));
@@ -179,11 +193,11 @@ impl Strategy for Topic {
         match *event {
             Event::Page { chosen, page, reading, links } => {
                 let Some(reading) = &reading.topic else { return };
-                self.read(graph, reading, links);
+                self.read(graph, chosen, reading, links);
                 self.note_outcome(chosen, (graph.pages[page].original == page).then_some(page));
                 if page >= self.revise_at {
                     self.revise(graph);
-                    self.revise_at = page + 1 + page / 5;
+                    self.revise_at = page + 1 + page / 16;
                 } else {
                     links.iter().for_each(|(link, _)| self.move_if_offered(*link));
                 }

@@ -2,14 +2,14 @@
 
 use std::env;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use garimpo_base::{Error, Event, Progress, Result};
+use garimpo_base::{Error, Event, Progress, Result, files};
 use hf_hub::Cache;
-use hf_hub::api::tokio::{self as api, ApiBuilder, ApiError};
+use hf_hub::api::tokio::{Api, ApiBuilder, ApiError};
 
 use crate::files::{CONFIG, OPTIONAL, SUGGESTION, TOKENIZER, WEIGHTS};
+
+const COMMIT: &str = "x-repo-commit";
 
 /// The folder of a model's files. A name with no owner is sentence-transformers'.
 pub fn folder_of(name: &str, progress: &Progress) -> Result<PathBuf> {
@@ -41,9 +41,7 @@ pub fn folder_of(name: &str, progress: &Progress) -> Result<PathBuf> {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
             let runtime = runtime
                 .map_err(|error| Error::Failed(format!("cannot start a download: {error}")))?;
-            let downloaded =
-                runtime.block_on(progress.unless_cancelled(download(&name, &cache, progress)))?;
-            downloaded.map_err(|(file, error)| explain(&name, file, &error))?
+            runtime.block_on(progress.unless_cancelled(download(&name, &cache, progress)))??
         }
     };
     Ok(weights.with_file_name(""))
@@ -53,29 +51,58 @@ fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-/// The weights come last, so a cache that has them has the rest. The error names its file.
-async fn download(
-    name: &str,
-    cache: &Cache,
-    progress: &Progress,
-) -> Result<PathBuf, (&'static str, ApiError)> {
-    let mut builder = ApiBuilder::from_cache(cache.clone()).with_progress(false);
+/// Gives the path of the weights. They come last, so a cache that has them has the rest.
+///
+/// hf-hub's own download needs headers that mirrors give only in answer to HEAD.
+async fn download(name: &str, cache: &Cache, progress: &Progress) -> Result<PathBuf> {
+    let mut builder = ApiBuilder::from_cache(cache.clone());
     if let Some(endpoint) = variable("HF_ENDPOINT") {
         builder = builder.with_endpoint(endpoint.trim_end_matches('/').to_owned());
     }
-    let token = variable("HF_TOKEN").or_else(|| cache.token());
-    let model =
-        builder.with_token(token).build().map_err(|error| (CONFIG, error))?.model(name.to_owned());
-    for file in [CONFIG, TOKENIZER].into_iter().chain(OPTIONAL) {
-        match model.get(file).await {
-            Err(error) if !OPTIONAL.contains(&file) || status(&error) != Some(404) => {
-                return Err((file, error));
-            }
-            _ => {}
+    let of_config = |error| explain(name, CONFIG, &error);
+    let api = builder
+        .with_token(variable("HF_TOKEN").or_else(|| cache.token()))
+        .build()
+        .map_err(of_config)?;
+    let (remote, local) = (api.model(name.to_owned()), cache.model(name.to_owned()));
+    let commit = commit_of(&api, &remote.url(CONFIG)).await.map_err(of_config)?;
+    let folder = local.pointer_path(&commit);
+    for file in [CONFIG, TOKENIZER].into_iter().chain(OPTIONAL).chain([WEIGHTS]) {
+        match fetch(&api, &remote.url(file), progress).await {
+            Ok(body) => files::write(&folder.join(file), body)?,
+            Err(error) if OPTIONAL.contains(&file) && status(&error) == Some(404) => {}
+            Err(error) => return Err(explain(name, file, &error)),
         }
     }
-    let meter = Meter { progress: progress.clone(), done: Arc::default(), total: 0 };
-    model.download_with_progress(WEIGHTS, meter).await.map_err(|error| (WEIGHTS, error))
+    local.create_ref(&commit).map_err(|error| {
+        Error::in_file(cache.path(), format!("cannot be written ({error}); set HF_HOME"))
+    })?;
+    Ok(folder.join(WEIGHTS))
+}
+
+async fn commit_of(api: &Api, url: &str) -> Result<String, ApiError> {
+    let response = api.client().head(url).send().await?.error_for_status()?;
+    let commit = response.headers().get(COMMIT).and_then(|value| value.to_str().ok());
+    // It becomes a folder's name.
+    let commit = commit.filter(|commit| commit.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    commit
+        .map(str::to_owned)
+        .ok_or_else(|| std::io::Error::other(format!("the answer has no {COMMIT}")).into())
+}
+
+async fn fetch(api: &Api, url: &str, progress: &Progress) -> Result<Vec<u8>, ApiError> {
+    let (mut response, mut body) =
+        (api.client().get(url).send().await?.error_for_status()?, Vec::new());
+    let total = (response.content_length().unwrap_or(0) >> 20) as usize;
+    while let Some(chunk) = response.chunk().await? {
+        body.extend_from_slice(&chunk);
+        progress.tell(&Event::Step {
+            stage: "downloading the encoder, in MB",
+            done: body.len() >> 20,
+            total,
+        });
+    }
+    Ok(body)
 }
 
 fn status(error: &ApiError) -> Option<u16> {
@@ -93,25 +120,4 @@ fn explain(name: &str, file: &str, error: &ApiError) -> Error {
             "cannot download {file} of {name} ({error}); try again, or give a folder that holds the model"
         )),
     }
-}
-
-#[derive(Clone)]
-struct Meter {
-    progress: Progress,
-    done: Arc<AtomicUsize>,
-    total: usize,
-}
-
-impl api::Progress for Meter {
-    async fn init(&mut self, bytes: usize, _: &str) {
-        self.total = bytes;
-    }
-
-    async fn update(&mut self, bytes: usize) {
-        let done = self.done.fetch_add(bytes, Ordering::Relaxed) + bytes;
-        let stage = "downloading the encoder, in MB";
-        self.progress.tell(&Event::Step { stage, done: done >> 20, total: self.total >> 20 });
-    }
-
-    async fn finish(&mut self) {}
 }

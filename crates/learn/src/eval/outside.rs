@@ -188,7 +188,7 @@ impl Predictions {
         let of = |guess: bool| answers.iter().filter(move |own| own.guess == guess);
         let is_inverted = |fold: usize| {
             let of = |guess| of(guess).filter(|own| own.fold == fold).map(|own| own.probability);
-            of(true).fold(f64::INFINITY, f64::min) < of(false).fold(0.0, f64::max)
+            of(true).fold(f64::INFINITY, f64::min) <= of(false).fold(0.0, f64::max)
         };
         let folds = BTreeSet::from_iter(answers.iter().map(|own| own.fold));
         if answers.iter().all(|own| own.guess == own.label) && folds.into_iter().any(is_inverted) {

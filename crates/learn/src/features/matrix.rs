@@ -11,11 +11,13 @@ pub struct View {
     pub columns: Range<u32>,
     /// Measurements that every example has, as against terms that few have.
     pub dense: bool,
+    /// Sites fill it in very different ways, so only many labels can tell what it is worth.
+    pub needs_many_labels: bool,
 }
 
 impl View {
     pub fn all_of(x: &Matrix) -> Self {
-        Self { columns: 0..x.column_count() as u32, dense: true }
+        Self { columns: 0..x.column_count() as u32, dense: true, needs_many_labels: false }
     }
 }
 

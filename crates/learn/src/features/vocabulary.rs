@@ -221,7 +221,12 @@ impl TryFrom<Columns> for Vocabulary {
         let mut end = 0;
         let views = names.chunk_by(|a, b| origin(a) == origin(b)).map(|names| {
             end += names.len() as u32;
-            View { columns: end - names.len() as u32..end, dense: origin(&names[0]) == SHAPE }
+            let (columns, origin) = (end - names.len() as u32..end, origin(&names[0]));
+            View {
+                columns,
+                dense: origin == SHAPE,
+                needs_many_labels: ["about", "tags"].contains(&origin),
+            }
         });
         Ok(Self { views: views.collect(), columns, terms, numbers })
     }

@@ -23,7 +23,7 @@ const SLOPE: Prior = Prior { usual: 1.0, firmness: 1.0, least: 0.0 };
 /// Views overlap, so each counts for half at most, and all together for [`ALL_SHARES`]. That is held
 /// firmly: a few sites give noisy scores, which would otherwise hand everything to one lucky view.
 const SHARE: Prior = Prior { usual: 0.5, firmness: 50.0, least: 0.0 };
-const ALL_SHARES: f64 = 2.45;
+const ALL_SHARES: f64 = 2.5;
 
 /// Labels are scarce if a class has no more than this, with each site's counted up to
 /// [`LABELS_OF_A_SITE`]. So those of three sites always are.
@@ -43,6 +43,7 @@ struct Prior {
 
 pub(super) fn fit(seed: u64, training: &Training, views: &[View]) -> Form {
     let is_scarce = views.len() > 1 && is_scarce(training);
+    let views = Vec::from_iter(views.iter().filter(|view| !(is_scarce && view.needs_many_labels)));
     let weights = evened_weights(training, is_scarce);
     let mut folds = inner_folds(training.y, training.groups, FOLDS, seed);
     let held_out: Tally =
@@ -53,7 +54,7 @@ pub(super) fn fit(seed: u64, training: &Training, views: &[View]) -> Form {
     }
     let tested = folds.iter().flat_map(|fold| &fold.test);
     let truth: Vec<_> = tested.map(|&row| (training.y[row], weights[row])).collect();
-    let fit_view = |view: &View| {
+    let fit_view = |view: &&View| {
         let x = columns_of(training.x, view);
         let training = Training { x: &x, weights: Some(&weights), ..*training };
         let solve = |training: &Training| match (view.dense, is_scarce) {

@@ -114,7 +114,8 @@ pub fn write(document: &mut Document, runs: &[Findings], ranks: &[(&str, Ranks)]
              and rows are drawn where there are no sites. They show the luck of the test sites, not that of the training side."
         ),
         "The gap to the best is paired: both F1 scores come from the same resample. The best was picked on these same tests, \
-         so its own figure is a little flattered. To claim a difference, use the paired tests.",
+         so its own figure is a little flattered. Its verdict only says whether the interval leaves out 0; to claim a \
+         difference, use the paired tests.",
         "Site F1 is the mean over the sites that have entities, and site accuracy over all sites. Each site counts once, whatever its size.",
         "PR area is average precision. Brier is the mean squared error of the probabilities, and ECE the mean gap between them and the \
          true share of entities, in ten bins; lower is better for both.",

@@ -71,7 +71,15 @@ pub fn paired(comparison: &Comparison) -> Table {
         value: row.figures.f1_gap,
         interval: row.figures.f1_gap_interval.filter(|_| !is_best(row)),
     };
-    let mut table = with_names(Table::new(), &rows).estimates("F1 gap", comparison.all().map(gap));
+    let verdict = |row: &Measured| match row.figures.f1_gap_interval {
+        _ if is_best(row) => "best",
+        Some([_, high]) if high < 0.0 => "worse",
+        Some([low, _]) if low > 0.0 => "better",
+        _ => "unclear",
+    };
+    let mut table = with_names(Table::new(), &rows)
+        .estimates("F1 gap", comparison.all().map(gap))
+        .text("verdict", comparison.all().map(verdict));
     let columns = [
         ("F1 SD over repeats", column(&rows, |figures| figures.f1_deviation)),
         ("site F1", column(&rows, |figures| figures.site_mean_f1)),

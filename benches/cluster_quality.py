@@ -87,7 +87,7 @@ def main() -> None:
             "scikit-learn LSA, k-means": [peer(texts, count, seed, lsa=True) for seed in seeds],
         }
         if args.encoder:
-            flags = ["--clusters", count, "--encoder", args.encoder]
+            flags: list[str | int] = ["--clusters", count, "--encoder", args.encoder]
             results["toolkit, told, with the encoder"] = [
                 ours(args.toolkit, flat, ["--seed", seed, *flags]) for seed in seeds
             ]

@@ -15,6 +15,9 @@ const USUAL_LINKS: f32 = 30.0;
 /// Every page of a site has its menu, so a place there says little.
 const FRAME_VOTE: f32 = 0.1;
 
+/// A URL names the page itself; an anchor is often a word of someone else's sentence.
+const ANCHOR_SHARE: f32 = 0.15;
+const MEANING_WEIGHT: f32 = 2.0;
 const NAME_WEIGHT: f32 = 0.7;
 const NAME_PROMISE: f32 = 1.4;
 const CONTEXT_WEIGHT: f32 = 1.5;
@@ -89,7 +92,10 @@ impl Candidate {
         let anchors = self.mentions.iter().map(|m| &m.anchor).filter(|terms| !terms.is_empty());
         let by_anchor = mean(anchors.map(|terms| of_name(terms)));
         let by_url = (!self.name.is_empty()).then(|| of_name(&self.name));
-        let names = mean(by_anchor.into_iter().chain(by_url)).unwrap_or(0.0);
+        let names = match (by_anchor, by_url) {
+            (Some(anchor), Some(url)) => ANCHOR_SHARE * anchor + (1.0 - ANCHOR_SHARE) * url,
+            _ => by_anchor.or(by_url).unwrap_or(0.0),
+        };
 
         let around = self.mentions.iter().flat_map(|mention| &mention.context).map(judge);
         let around = around.map(|(weight, promise)| {
@@ -101,7 +107,7 @@ impl Candidate {
         let meaning = relevance.meaning.as_ref();
         let meant = meaning.and_then(|own| mean(self.embeddings().map(|link| own.of_link(link))));
 
-        uses(Part::Anchors) * (names + meant.unwrap_or(0.0))
+        uses(Part::Anchors) * (names + MEANING_WEIGHT * meant.unwrap_or(0.0))
             + uses(Part::Context) * context / length
             + uses(Part::Votes) * self.votes.score(relevance.mean)
     }

@@ -20,7 +20,7 @@ const FULLY_RELEVANT: f32 = 0.75;
 /// The best of pages that are all off the topic must not pass for relevant.
 const LEAST_FULL_MATCH: f32 = 0.15;
 /// The pull of the best pages, and the push of the worst, against 1 for the examples.
-const FEEDBACK: f32 = 4.0;
+const FEEDBACK: f32 = 8.0;
 /// Feedback is weak until it rests on many more pages than this.
 const FEEDBACK_DOUBT: f32 = 5.0;
 const EXAMPLE_RELEVANCE: f32 = 1.5;
@@ -170,8 +170,12 @@ fn full_match(matches: impl Iterator<Item = f32>) -> f32 {
     *matches.select_nth_unstable_by(rank, f32::total_cmp).1
 }
 
+/// A term that no other page has can match nothing, and would only weaken the rest.
 fn heaviest(bag: &Bag, frequencies: &Frequencies) -> Vector {
-    weigh(bag, frequencies).top(TERMS_A_PAGE).into_iter().collect()
+    let weighed = weigh(bag, frequencies);
+    let shared: Vector =
+        weighed.iter().filter(|(term, _)| frequencies.holders(*term) > 1).collect();
+    shared.top(TERMS_A_PAGE).into_iter().collect()
 }
 
 fn credit(words: &mut FxHashMap<Term, Word>, page: &Vector, relevance: f32) {

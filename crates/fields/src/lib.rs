@@ -31,4 +31,4 @@ pub use teach::{Lessons, Untaught, column_name};
 pub use vote::{Ballot, Tally};
 
 /// Raise it with any change that gives a page other fields, so that stored pages are read again.
-pub const READER_VERSION: u64 = 1;
+pub const READER_VERSION: u64 = 2;

@@ -89,7 +89,7 @@ pub struct FeatureSettings {
     /// The words of the body.
     pub body: bool,
     /// A term is kept if the training side has it this many times or, for `rich`, on this many
-    /// sites. With none, 5 times, or 3 sites (2 if there are under 30).
+    /// sites. With none, 5 times, or 3 sites (2 for over 100 pages of under 30 sites).
     pub min_frequency: Option<u32>,
     /// ln(1 + count) in place of the count.
     pub log_smoothing: bool,

@@ -9,8 +9,10 @@ use super::{FeatureSet, FeatureSettings, Matrix, Observation, Task, View, number
 
 const MIN_OCCURRENCES: u32 = 5;
 const MIN_SITES: u32 = 3;
-/// With fewer sites than this, a term needs one site less.
+/// With fewer sites than this, a term needs one site less, unless pages are few too: one class may
+/// then be of one site, and only the other would gain terms.
 const MANY_SITES: u32 = 30;
+const FEW_PAGES: usize = 100;
 /// The origin of measurements, as `url` is the origin of `url:casa`.
 const SHAPE: &str = "shape";
 
@@ -186,7 +188,8 @@ fn term_columns(
     }
     let is_rich = settings.set == FeatureSet::Rich;
     let sites = training.iter().map(|(_, site)| site).collect::<FxHashSet<_>>().len() as u32;
-    let enough = (MIN_SITES - u32::from(sites < MANY_SITES)).min(sites.div_ceil(2));
+    let needs_less = sites < MANY_SITES && training.len() > FEW_PAGES;
+    let enough = (MIN_SITES - u32::from(needs_less)).min(sites.div_ceil(2));
     let usual = if is_rich { enough } else { MIN_OCCURRENCES };
     let least = settings.min_frequency.unwrap_or(usual);
     spreads.retain(|_, spread| least <= if is_rich { spread.sites } else { spread.occurrences });

@@ -15,8 +15,8 @@ const USUAL_LINKS: f32 = 30.0;
 /// Every page of a site has its menu, so a place there says little.
 const FRAME_VOTE: f32 = 0.1;
 
-/// A URL names the page itself; an anchor is often a word of someone else's sentence.
-const ANCHOR_SHARE: f32 = 0.15;
+/// Of a URL and its anchors, the share of the one that names the page less surely.
+const LESSER_NAME: f32 = 0.15;
 const MEANING_WEIGHT: f32 = 2.0;
 const NAME_WEIGHT: f32 = 0.7;
 const NAME_PROMISE: f32 = 1.4;
@@ -33,6 +33,9 @@ const SOURCE_FOCUS: f32 = 0.1;
 pub struct Candidate {
     /// The name in its URL.
     pub name: Box<[Term]>,
+    /// That name is the page's own, as `/moon` is and `/article/7` is not. It then says more than an
+    /// anchor, which is often a word of someone else's sentence.
+    pub is_named: bool,
     /// Its kind of page: the site and the URL pattern.
     pub kind: u64,
     mentions: Vec<LinkWords>,
@@ -93,7 +96,8 @@ impl Candidate {
         let by_anchor = mean(anchors.map(|terms| of_name(terms)));
         let by_url = (!self.name.is_empty()).then(|| of_name(&self.name));
         let names = match (by_anchor, by_url) {
-            (Some(anchor), Some(url)) => ANCHOR_SHARE * anchor + (1.0 - ANCHOR_SHARE) * url,
+            (Some(anchor), Some(url)) if self.is_named => url + LESSER_NAME * (anchor - url),
+            (Some(anchor), Some(url)) => anchor + LESSER_NAME * (url - anchor),
             _ => by_anchor.or(by_url).unwrap_or(0.0),
         };
 

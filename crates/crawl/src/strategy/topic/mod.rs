@@ -73,6 +73,7 @@ impl Topic {
         for link in &graph.links[self.slots.len()..] {
             let mut slot = Slot::default();
             slot.candidate.name = self.name_in(&link.url);
+            slot.candidate.is_named = ends_in_a_name(&link.url);
             slot.candidate.kind = hash((site_of(&link.url), link.pattern));
             self.slots.push(slot);
         }
@@ -226,4 +227,10 @@ impl Strategy for Topic {
             }
         }
     }
+}
+
+fn ends_in_a_name(url: &Url) -> bool {
+    let segments = address::segments(url);
+    let last = segments.last().map_or("", |segment| address::without_ending(segment));
+    url.query().is_none() && last.contains(char::is_alphabetic) && last != "index"
 }

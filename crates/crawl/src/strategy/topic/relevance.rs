@@ -13,6 +13,7 @@ use crate::Part;
 
 /// A page is its heaviest terms. The rest are passing mentions.
 const TERMS_A_PAGE: usize = 400;
+const THIN_PAGE_TERMS: usize = 20;
 /// The first pages are weighed again at each revision, since IDF was a guess when they came.
 const EARLY_PAGES: usize = 40;
 /// The page at this rank, and all above it, have relevance 1.
@@ -170,12 +171,13 @@ fn full_match(matches: impl Iterator<Item = f32>) -> f32 {
     *matches.select_nth_unstable_by(rank, f32::total_cmp).1
 }
 
-/// A term that no other page has can match nothing, and would only weaken the rest.
+/// A term that no other page has can match nothing, and would only weaken the rest. A thin page keeps
+/// them, or its few other terms would have too much say.
 fn heaviest(bag: &Bag, frequencies: &Frequencies) -> Vector {
-    let weighed = weigh(bag, frequencies);
-    let shared: Vector =
-        weighed.iter().filter(|(term, _)| frequencies.holders(*term) > 1).collect();
-    shared.top(TERMS_A_PAGE).into_iter().collect()
+    let all = weigh(bag, frequencies);
+    let shared = Vec::from_iter(all.iter().filter(|(term, _)| frequencies.holders(*term) > 1));
+    let kept = if shared.len() < THIN_PAGE_TERMS { all } else { shared.into_iter().collect() };
+    kept.top(TERMS_A_PAGE).into_iter().collect()
 }
 
 fn credit(words: &mut FxHashMap<Term, Word>, page: &Vector, relevance: f32) {

@@ -43,6 +43,7 @@ for name; do
     *) input=("$here/$name.toml" --data "$data") ;;
     esac
     "$toolkit" eval "${input[@]}" --out "$scratch/report"
-    rm -rf "$here/../reports/$name"
+    # These are large, and list the corpora's own labels.
+    rm -rf "$here/../reports/$name" "$scratch"/report/{predictions,curves}.csv
     mv "$scratch/report" "$here/../reports/$name"
 done

@@ -62,7 +62,7 @@ fn write_model(folder: &Folder, name: &str, strength: f32) {
     }
 }
 
-/// Examples in Portuguese, and an English site whose last three links lead to the stars.
+/// Examples in Portuguese, and an English site whose middle three links lead to the stars.
 fn setting() -> (Folder, Mock) {
     let folder = Folder::new();
     folder.write(
@@ -74,13 +74,13 @@ fn setting() -> (Folder, Mock) {
         let link = |at: usize| {
             (
                 format!("/{at}"),
-                format!("{} {at}", ["rye", "loaf", "flour", "dough", "quasar"][at / 3]),
+                format!("{} {at}", ["rye", "loaf", "quasar", "flour", "dough"][at / 3]),
             )
         };
         let links = Vec::from_iter((0..15).map(link));
         let links = Vec::from_iter(links.iter().map(|(href, anchor)| (href, &**anchor)));
         Reply::html(match hit.target[1..].parse() {
-            Ok(12..) => article(&hit.target, STARS, &links[..0]),
+            Ok(6..9) => article(&hit.target, STARS, &links[..0]),
             Ok::<usize, _>(_) => article(&hit.target, BREAD, &links[..0]),
             Err(_) => article("home", "Welcome to our pages", &links),
         })
@@ -93,7 +93,7 @@ fn examples_in_another_language_find_their_pages_and_the_crawl_keeps_its_encoder
     let (folder, site) = setting();
     let crawl = |flags: &str| format!("crawl {} --like estrelas.txt --delay 0 {flags}", site.url);
     let stars = |urls: &[String]| {
-        urls.iter().filter(|url| ["/12", "/13", "/14"].iter().any(|end| url.ends_with(end))).count()
+        urls.iter().filter(|url| ["/6", "/7", "/8"].iter().any(|end| url.ends_with(end))).count()
     };
     folder.run(&crawl("--max-total 4 --out plain"));
     folder.run(&crawl("--max-total 4 --encoder tiny --out out"));

@@ -5,14 +5,18 @@ use std::sync::Arc;
 use garimpo_base::{Progress, Result};
 use garimpo_topic::embedding::Embedder;
 
-/// A folder, or the name of a model on the hub.
+/// `name` is a folder, or the name of a model on the hub.
+pub fn open(name: Option<&str>, progress: &Progress) -> Result<Option<Arc<Embedder>>> {
+    name.map(|name| load(name, progress)).transpose()
+}
+
 #[cfg(feature = "encoder")]
-pub fn open(name: &str, progress: &Progress) -> Result<Arc<Embedder>> {
+fn load(name: &str, progress: &Progress) -> Result<Arc<Embedder>> {
     let encoder = garimpo_encoder::Encoder::open(name, progress)?;
     Ok(Embedder::new(name, encoder.digest.clone(), Box::new(move |texts| encoder.encode(texts))))
 }
 
 #[cfg(not(feature = "encoder"))]
-pub fn open(_: &str, _: &Progress) -> Result<Arc<Embedder>> {
+fn load(_: &str, _: &Progress) -> Result<Arc<Embedder>> {
     Err(garimpo_base::Error::MissingFeature { feature: "encoder" })
 }

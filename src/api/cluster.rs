@@ -100,8 +100,7 @@ impl ClusterOptions {
             read_folder(source, out)?
         };
         let wanted = self.clusters.map(NonZeroUsize::get);
-        let embedder =
-            self.encoder.as_ref().map(|name| crate::encoder::open(name, progress)).transpose()?;
+        let embedder = crate::encoder::open(self.encoder.as_deref(), progress)?;
         let settings = Settings {
             clusters: wanted,
             language: self.language,

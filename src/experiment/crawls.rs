@@ -207,10 +207,17 @@ impl Study for CrawlStudy {
         let oracles = self.sites.iter().map(|(folder, _)| oracle(folder)).collect::<Result<_>>()?;
         let study = Repeated { comparison, strategies: self.strategies.len(), oracles };
         warnings.into_iter().for_each(|warning| report.warn(warning));
-        let pairs = study.pairs(&self.pairs);
-        strategies::write(&mut report.document, &study, &pairs, &settings, self.details);
+        let (pairs, ranks) = (study.pairs(&self.pairs), study.ranks());
+        strategies::write(
+            &mut report.document,
+            &study,
+            &pairs,
+            ranks.as_ref(),
+            &settings,
+            self.details,
+        );
         report.metrics["crawl_comparisons"] = json!(pairs);
-        report.metrics["crawl_ranks"] = json!(study.ranks());
+        report.metrics["crawl_ranks"] = json!(ranks);
         report.tables.push(format!("Crawl strategies\n{}", strategies::table(&study).terminal()));
         [report.metrics["crawls"], report.metrics["crawls_by_site"]] =
             rows(&study).map(Value::from);

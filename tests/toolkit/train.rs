@@ -162,8 +162,8 @@ fn damaged_foreign_and_newer_models_are_named_as_such() {
     refuses(&["damaged"]);
     folder.write("bad", "path,label");
     refuses(&["not a Garimpo model"]);
-    store(&folder, "bad", &serde_json::json!({"format": "garimpo-model", "version": 2}));
-    refuses(&["version 2", "newer"]);
+    store(&folder, "bad", &serde_json::json!({"format": "garimpo-model", "version": 3}));
+    refuses(&["version 3", "newer"]);
     let mut model = stored(&folder, "m");
     model["page"]["vocabulary"]["scales"].as_array_mut().unwrap().pop();
     store(&folder, "bad", &model);

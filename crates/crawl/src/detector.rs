@@ -6,13 +6,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use crate::fitted::{Fitted, Stages};
-use crate::graph::{Graph, LinkId, PageId, Visited};
+use crate::graph::{Graph, LinkId, MaybeId, PageId, Visited};
 use crate::languages::Languages;
 use crate::method::{Detector, Part};
 use crate::odds::{logit, sigmoid};
 use crate::plan::Run;
 use crate::reading::Reading;
-use crate::verdict::{Census, Copies, Evidence, Traits};
+use crate::verdict::{Census, Copies, Evidence};
 
 /// Verdicts are revised each time the pages have grown by one part in this many.
 const REVISION_STEP: usize = 12;
@@ -55,7 +55,7 @@ impl Verdicts {
             is_first: false,
             items: [].into(),
         });
-        graph.links[link].page = Some(page);
+        graph.links[link].page = MaybeId::new(Some(page));
         let Some(threshold) = self.threshold else { return page };
         self.evidence.layouts.add(&reading.skeleton, graph.links[link].pattern);
         let has_pager = reading.sightings.iter().any(|sighting| sighting.is_pager);
@@ -76,7 +76,7 @@ impl Verdicts {
                 self.threshold.unwrap_or(f64::INFINITY),
             );
         } else if (page + 1 - self.revised_at) * REVISION_STEP <= page && !is_example {
-            self.judge(graph, page, &self.evidence.traits(graph, page));
+            self.judge(graph, page);
         } else {
             let before = Vec::from_iter(graph.pages[..page].iter().map(|page| page.is_entity));
             self.revise(graph);
@@ -91,10 +91,9 @@ impl Verdicts {
         }
         self.revised_at = graph.pages.len();
         self.evidence.layouts.regroup();
-        let traits;
-        (self.census, traits) = Census::of(graph, &self.evidence, self.weights());
+        self.census = Census::of(graph, &self.evidence, self.weights());
         self.found.clear();
-        traits.iter().enumerate().for_each(|(page, own)| self.judge(graph, page, own));
+        (0..graph.pages.len()).for_each(|page| self.judge(graph, page));
     }
 
     pub fn weights(&self) -> &Stages {
@@ -105,8 +104,8 @@ impl Verdicts {
         }
     }
 
-    fn judge(&mut self, graph: &mut Graph, page: PageId, own: &Traits) {
-        let log_odds = self.census.judge(graph, &self.evidence, self.weights(), page, own).log_odds;
+    fn judge(&mut self, graph: &mut Graph, page: PageId) {
+        let log_odds = self.census.judge(graph, &self.evidence, self.weights(), page).log_odds;
         self.set(graph, page, sigmoid(log_odds), 0.5);
     }
 

@@ -49,13 +49,14 @@ impl Goal {
         self.model().is_none()
     }
 
-    pub(crate) fn read(&self, page: &Page, seeks_hidden: bool) -> Reading {
+    /// A program's `own_score` stands in for the model's.
+    pub(crate) fn read(&self, page: &Page, own_score: Option<f64>, seeks_hidden: bool) -> Reading {
         let layout = Layout::of(page);
         match self {
             Self::Entities(model, _) => Reading::of(
                 page,
                 &layout,
-                model.laid_out_probability(page, &layout),
+                own_score.unwrap_or_else(|| model.laid_out_probability(page, &layout)),
                 None,
                 seeks_hidden,
             ),

@@ -1,5 +1,7 @@
 //! What one run knows of one site: its links, and the pages read so far.
 
+use std::num::NonZeroU32;
+
 use garimpo_base::hash::hash;
 use garimpo_page::Holder;
 use rustc_hash::FxHashMap;
@@ -10,6 +12,21 @@ use super::address;
 pub type LinkId = usize;
 pub type PageId = usize;
 pub type PatternId = usize;
+
+/// An optional link or page in four bytes, since a large crawl holds millions.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct MaybeId(Option<NonZeroU32>);
+
+impl MaybeId {
+    pub fn new(id: Option<usize>) -> Self {
+        Self(id.and_then(|id| NonZeroU32::new(id as u32 + 1)))
+    }
+
+    #[inline]
+    pub fn get(self) -> Option<usize> {
+        self.0.map(|id| id.get() as usize - 1)
+    }
+}
 
 /// Why `adaptive` holds a link that the guards would let through.
 pub const DUPLICATE: &str = "known_entity";
@@ -60,7 +77,8 @@ pub struct Link {
     pub url: Url,
     /// As on the page where it was first seen.
     pub anchor: Box<str>,
-    pub source: Option<PageId>,
+    /// The page that first showed it.
+    pub source: MaybeId,
     pub depth: u32,
     pub pattern: PatternId,
     /// A hash of its pattern, the same in every language.
@@ -72,8 +90,8 @@ pub struct Link {
     pub state: State,
     pub attempts: u32,
     /// The link whose request was redirected here.
-    pub redirected_from: Option<LinkId>,
-    pub page: Option<PageId>,
+    pub redirected_from: MaybeId,
+    pub page: MaybeId,
 }
 
 #[derive(Debug)]
@@ -120,14 +138,14 @@ impl Graph {
             fault: None,
             url,
             anchor: "".into(),
-            source,
+            source: MaybeId::new(source),
             depth,
             pattern,
             is_pager: false,
             state: State::Waiting,
             attempts: 0,
-            redirected_from: None,
-            page: None,
+            redirected_from: MaybeId::default(),
+            page: MaybeId::default(),
         });
         self.links.len() - 1
     }
@@ -148,6 +166,6 @@ impl Graph {
 
     /// The link itself, then each one that redirected to it, back to the one that was chosen.
     pub fn redirect_chain(&self, link: LinkId) -> impl Iterator<Item = LinkId> + Clone {
-        std::iter::successors(Some(link), |&later| self.links[later].redirected_from)
+        std::iter::successors(Some(link), |&later| self.links[later].redirected_from.get())
     }
 }

@@ -103,7 +103,8 @@ fn replay(
     }
     let leads = Leads::new(&bounds.name, store.past(&bounds.name)?);
     let (known, seeks_hidden) = (leads.entity_urls(), run.strategy == StrategyName::Adaptive);
-    let read = |page: &Page| goal.read(page, seeks_hidden).with_gist_if_known(page, Some(&known));
+    let read =
+        |page: &Page| goal.read(page, None, seeks_hidden).with_gist_if_known(page, Some(&known));
     let outcome =
         |step: &Step| Ok(Outcome::of(&step.request, &store.recording(step.response)?, &read));
     let mut site = SiteCrawl::new(&run, plan, bounds, goal, leads, BUNDLED.clone());

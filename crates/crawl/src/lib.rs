@@ -34,6 +34,7 @@ mod penalties;
 mod plan;
 mod reading;
 mod reasons;
+mod recent;
 mod recorder;
 pub mod repeated;
 mod request;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use garimpo_base::{Error, Result, lock};
 use garimpo_fetch as fetch;
 use garimpo_fetch::{Client, Visit};
-use garimpo_page::{Layout, Page, site_of};
+use garimpo_page::{Page, site_of};
 use rustc_hash::{FxHashMap, FxHashSet};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use url::Url;
@@ -15,7 +15,6 @@ use super::outcome::{Outcome, Recording};
 use super::scope::Bounds;
 use super::store::{Answered, Source, Store, Writer};
 use super::{Goal, Run};
-use crate::reading::Reading;
 use crate::request::{Kind, Request};
 use crate::step::Step;
 
@@ -173,15 +172,10 @@ impl Recorder {
         let (scorer, failure) =
             (self.goal.hooks().and_then(|own| own.page_scorer.as_ref()), OnceCell::new());
         let read = |page: &Page| {
-            let Some(score) = scorer else { return self.goal.read(page, self.seeks_hidden) };
-            let probability = score(page, recording.html()).map_err(|error| failure.set(error));
-            Reading::of(
-                page,
-                &Layout::of(page),
-                probability.unwrap_or(0.0),
-                None,
-                self.seeks_hidden,
-            )
+            let own_score = scorer.map(|score| {
+                score(page, recording.html()).map_err(|error| failure.set(error)).unwrap_or(0.0)
+            });
+            self.goal.read(page, own_score, self.seeks_hidden)
         };
         let outcome = Outcome::of(request, recording, &|page| {
             read(page).with_gist_if_known(page, self.known.get())

@@ -2,7 +2,7 @@
 
 use garimpo_learn::eval::bootstrap::{interval, resample};
 use garimpo_learn::eval::metrics::{deviation, mean};
-use garimpo_learn::eval::paired::{Test, holm};
+use garimpo_learn::eval::paired::Test;
 use garimpo_learn::eval::pairs;
 use garimpo_learn::eval::ranks::Ranks;
 use serde::Serialize;
@@ -192,17 +192,14 @@ impl Repeated {
     /// Tests the strategies at these places, or with none given, every two.
     pub fn pairs(&self, places: &[[usize; 2]]) -> Vec<StrategyPair> {
         let places = if places.is_empty() { pairs::all(self.strategies) } else { places.to_vec() };
-        let (headlines, runs) = (self.headlines(), &self.comparison.runs);
-        let parts = |at: usize| Vec::from_iter(headlines[at].iter().map(|own| vec![[*own, 1.0]]));
-        let tests = Vec::from_iter(
-            places.iter().map(|&[a, b]| Test::of(&parts(a), &parts(b), runs[0].seed)),
-        );
-        let adjusted = holm(&Vec::from_iter(tests.iter().map(|test| test.p)));
-        let pair = |((places, Test { gap, gap_interval, p }), p_adjusted): (([usize; 2], _), _)| {
+        let runs = &self.comparison.runs;
+        let parts = |sites: Vec<f64>| sites.into_iter().map(|own| vec![[own, 1.0]]).collect();
+        let parts = Vec::from_iter(self.headlines().into_iter().map(parts));
+        let pair = |(places, (Test { gap, gap_interval, p }, p_adjusted)): (&[usize; 2], _)| {
             let [a, b] = places.map(|at| runs[at].name.clone());
             StrategyPair { a, b, gap, gap_interval, p, p_adjusted }
         };
-        places.into_iter().zip(tests).zip(adjusted).map(pair).collect()
+        places.iter().zip(Test::all(&parts, &places, runs[0].seed)).map(pair).collect()
     }
 
     pub fn ranks(&self) -> Option<Ranks> {

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::graph::{DUPLICATE, Graph, Link, LinkId, PageId, State};
+use crate::graph::{DUPLICATE, Graph, Link, LinkId, MaybeId, PageId, State};
 
 #[derive(Debug, Clone, Copy, Default)]
 struct Yield {
@@ -20,7 +20,7 @@ impl Yield {
 #[derive(Default)]
 pub struct Stock {
     /// Each link that was chosen, with the page that it gave.
-    results: Vec<(LinkId, Option<PageId>)>,
+    results: Vec<(u32, MaybeId)>,
     by_family: FxHashMap<u64, Yield>,
     by_place: FxHashMap<u64, Yield>,
     /// By family and place.
@@ -31,7 +31,7 @@ pub struct Stock {
 
 impl Stock {
     pub fn learn(&mut self, graph: &Graph, chosen: LinkId, page: Option<PageId>) {
-        self.results.push((chosen, page));
+        self.results.push((chosen as u32, MaybeId::new(page)));
         let link = &graph.links[chosen];
         let is_new = page.is_some_and(|page| graph.is_new_entity(page));
         let yields = [
@@ -49,7 +49,9 @@ impl Stock {
     pub fn revise(&mut self, graph: &Graph) {
         let old = std::mem::take(self);
         self.totals = old.totals;
-        old.results.into_iter().for_each(|(chosen, page)| self.learn(graph, chosen, page));
+        for (chosen, page) in old.results {
+            self.learn(graph, chosen as LinkId, page.get());
+        }
     }
 
     pub fn note_total(&mut self, total: usize, page: PageId) {
@@ -85,7 +87,7 @@ impl Stock {
 
     /// Whether a link gave an entity page, or is likely to.
     pub fn is_entity_link(&self, graph: &Graph, link: &Link) -> bool {
-        link.page.map_or_else(|| self.chance(link) >= 0.4, |page| graph.pages[page].is_entity)
+        link.page.get().map_or_else(|| self.chance(link) >= 0.4, |page| graph.pages[page].is_entity)
     }
 
     /// Whether a page is no entity page, and most of its list leads to some.

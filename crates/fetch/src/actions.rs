@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use garimpo_base::Memo;
 use garimpo_page::text::{fold, tokens};
 use percent_encoding::percent_decode_str;
 use regex::Regex;
@@ -51,6 +52,10 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     }
 });
 
+thread_local! {
+    static IS_LABEL: Memo<bool> = Memo::default();
+}
+
 /// `addToCart_2` gives `add to cart 2`.
 fn words(text: &str) -> String {
     let mut spaced = String::with_capacity(text.len());
@@ -90,7 +95,8 @@ pub fn is_action(url: &Url) -> bool {
 
 /// Whether a link's or a button's whole text announces such an action.
 pub fn is_action_label(text: &str) -> bool {
-    text.len() <= 60 && PATTERNS.label.is_match(&words(text))
+    text.len() <= 60
+        && IS_LABEL.with(|memo| memo.get(text, || PATTERNS.label.is_match(&words(text))))
 }
 
 /// Whether a form can only search or sort, and cannot send a message, log in or buy.

@@ -212,10 +212,10 @@ fn solve(contests: &[&Contest]) -> Weights {
                 });
             }
         }
-        for ((name, slope), weight) in slopes.into_iter().zip(weights.0.values_mut()) {
-            if DEFINING.contains(&name) {
+        for (name, slope) in slopes {
+            let Some(weight) = weights.0.get_mut(name).filter(|_| !DEFINING.contains(&name)) else {
                 continue;
-            }
+            };
             // AdaGrad.
             let squares = past.entry(name).or_insert(1.0);
             *squares += slope * slope;

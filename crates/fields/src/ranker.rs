@@ -27,7 +27,7 @@ pub struct Ranker {
 
 impl Ranker {
     pub fn weights(&self, column: Column) -> &Weights {
-        static PRIORS: Weights = Weights(BTreeMap::new());
+        static PRIORS: Weights = Weights::PRIORS;
         self.weights.get(column.name()).unwrap_or(&PRIORS)
     }
 

@@ -11,6 +11,9 @@ use crate::html::{self, Attribute};
 use crate::text::{self, Quantity};
 use crate::{Declared, Link, Refusal, Syntax, Tag, links};
 
+/// The elements that speak to machines, which many readers look through.
+const UNSEEN: [Tag; 4] = [Tag::Base, Tag::Meta, Tag::Script, Tag::Title];
+
 /// What a reader sees of a page, and how it is built.
 #[derive(Debug, Clone, Default)]
 pub struct Page {
@@ -29,6 +32,8 @@ pub struct Page {
     /// Links to the `#/routes` of an application, which are pages only in a browser.
     pub routes: Vec<Link>,
     pub declared: Declared,
+    /// The elements with a tag of [`UNSEEN`], wherever they stand.
+    pub(crate) unseen: Vec<Element>,
     /// What `<base>` says relative addresses start from.
     pub(crate) base: Option<Url>,
     pub(crate) encoding: Option<&'static Encoding>,
@@ -93,6 +98,8 @@ impl Page {
         url: Option<&Url>,
     ) -> Result<Self, Refusal> {
         let mut page = Self { url: url.cloned(), ..html::parse(bytes, encoding, syntax)? };
+        let elements = page.everywhere().map(|(_, element)| element);
+        page.unseen = elements.filter(|element| UNSEEN.contains(&element.tag)).cloned().collect();
         let titles = page.tagged(Tag::Title).map(|title| page.code(title));
         let mut titles = titles.map(|title| Vec::from_iter(title.split_whitespace()).join(" "));
         let title = titles.find(|title| !title.is_empty());
@@ -179,8 +186,10 @@ impl Page {
         all.filter(|(_, element)| !element.is_foreign)
     }
 
+    /// Every `base`, `meta`, `script` or `title`.
     pub fn tagged(&self, tag: Tag) -> impl Iterator<Item = &Element> {
-        self.everywhere().map(|(_, element)| element).filter(move |element| element.tag == tag)
+        debug_assert!(UNSEEN.contains(&tag));
+        self.unseen.iter().filter(move |element| element.tag == tag)
     }
 
     /// Names are in lower case.

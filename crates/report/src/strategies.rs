@@ -2,6 +2,7 @@
 
 use garimpo_base::counted;
 use garimpo_crawl::repeated::{Overall, Repeated, StrategyPair};
+use garimpo_learn::eval::ranks::Ranks;
 use serde_json::Value;
 
 use super::significance::{Tested, add_ranks, add_tests};
@@ -35,6 +36,7 @@ pub fn write(
     document: &mut Document,
     study: &Repeated,
     pairs: &[StrategyPair],
+    ranks: Option<&Ranks>,
     settings: &Value,
     details: bool,
 ) {
@@ -78,7 +80,7 @@ pub fn write(
         p_adjusted: pair.p_adjusted,
     }));
     add_tests(document, "crawls", name, &tests, study.site_names().count());
-    study.ranks().iter().for_each(|ranks| add_ranks(document, "crawls", "sites", ranks));
+    ranks.iter().for_each(|ranks| add_ranks(document, "crawls", "sites", ranks));
     document.subheading("Harvest and requests");
 
     let strategies = 0..study.strategies;

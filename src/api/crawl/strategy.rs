@@ -79,7 +79,7 @@ impl<S: Strategy> crawl::Strategy for Adapter<S> {
                     anchor: &link.anchor,
                     depth: link.depth,
                     is_pager: link.is_pager,
-                    source: link.source.map(|page| Page::of(graph, page)),
+                    source: link.source.get().map(|page| Page::of(graph, page)),
                 });
             }
             _ => {}

@@ -140,12 +140,7 @@ impl TopicCrawler {
             plan.limits.max_total.get_or_insert(MAX_TOTAL.max(max_pages.unwrap_or(0)));
             let mut sources =
                 Sources { truth: this.options.read_truth()?, max_pages, ..Sources::default() };
-            let embedder = this
-                .topic
-                .encoder
-                .as_ref()
-                .map(|name| encoder::open(name, progress))
-                .transpose()?;
+            let embedder = encoder::open(this.topic.encoder.as_deref(), progress)?;
             let (crawl, profile) = garimpo_fetch::runtime()?.block_on(this.visit(
                 plan,
                 embedder,
@@ -170,16 +165,13 @@ impl TopicCrawler {
     ) -> Result<(Crawl, Arc<Profile>)> {
         let client = Client::new(&plan.fetch)?;
         let earlier = Store::is_in(out).then(|| Store::open(out)).transpose()?;
-        let known = earlier.as_ref().map(|store| store.get(ANSWERS)).transpose()?;
-        let mut answers: Answers = known.flatten().unwrap_or_default();
+        let (known, has_begun) = match &earlier {
+            Some(store) => (store.get(ANSWERS)?, store.has_begun()?),
+            None => (None, false),
+        };
+        let mut answers: Answers = known.unwrap_or_default();
         let own = embedder.as_ref().map(|own| [own.name.clone(), own.digest.clone()]);
-        if earlier
-            .as_ref()
-            .map(|store| store.get::<serde_json::Value>("crawl"))
-            .transpose()?
-            .flatten()
-            .is_some()
-        {
+        if has_begun {
             answers.check_encoder(own.as_ref(), out)?;
         }
         answers.encoder = own;
@@ -231,7 +223,7 @@ impl TopicCrawler {
         progress.tell(&announcement(&profile, &sources.warnings));
 
         let store = Arc::new(earlier.map_or_else(|| Store::open(out), Ok)?);
-        if store.get::<serde_json::Value>("crawl")?.is_none() {
+        if !store.has_begun()? {
             store.set(ANSWERS, &answers)?;
         }
         let crawl =

@@ -126,8 +126,7 @@ impl TopicStudy {
         let mut curves =
             vec![vec![vec![0.0; self.max_pages]; self.strategies.len()]; subjects.0.len()];
         for encoder in BTreeSet::from_iter(&self.encoders) {
-            let embedder =
-                encoder.as_ref().map(|name| crate::encoder::open(name, progress)).transpose()?;
+            let embedder = crate::encoder::open(encoder.as_deref(), progress)?;
             let places = Vec::from_iter(
                 (0..self.encoders.len()).filter(|&at| self.encoders[at] == *encoder),
             );

@@ -86,6 +86,11 @@ fn predictions_that_do_not_fit_the_corpus_are_refused() {
     };
     with_column("fold", |_| 3);
     folder.refuses(EVAL, &["in fold 3 here", "fold 4 of the corpus"]);
+    for (column, cell) in [("fold", "Fold3"), ("repeat", "0.5"), ("task", "pages?")] {
+        let rows = rows().join(",\n");
+        folder.write("mine.csv", format!("path,probability,{column}\n{rows},{cell}"));
+        folder.refuses(EVAL, &["line 25", column, cell]);
+    }
     with_column("label", |at| usize::from(at % 4 < 2 || at == 2));
     folder.run(EVAL);
     assert_eq!(counts(&folder.json("r/metrics.json")["results"][1]), [12, 1, 0, 11]);

@@ -77,8 +77,8 @@ fn news_by_listing(facts: &Facts) -> FxHashMap<PageId, f64> {
     let (graph, mut news) =
         (facts.graph, FxHashMap::from_iter(facts.listings.iter().map(|&page| (page, 0.0))));
     for link in &graph.links {
-        let Some(count) = link.source.and_then(|page| news.get_mut(&page)) else { continue };
-        *count += match link.page {
+        let Some(count) = link.source.get().and_then(|page| news.get_mut(&page)) else { continue };
+        *count += match link.page.get() {
             Some(page) => f64::from(graph.is_new_entity(page)),
             None => f64::from(link.state == State::Waiting && facts.stock.chance(link) >= 0.4),
         };
@@ -93,7 +93,8 @@ fn behind_pagers(open: &[&Link], news: &FxHashMap<PageId, f64>) -> f64 {
     for link in open.iter().filter(|link| link.is_pager) {
         let number =
             page_number(&link.url).or(link.anchor.parse().ok()).filter(|number| *number > 1);
-        let Some((number, rate)) = number.zip(link.source.and_then(|page| news.get(&page))) else {
+        let Some((number, rate)) = number.zip(link.source.get().and_then(|page| news.get(&page)))
+        else {
             continue;
         };
         let series = link.url.as_str().replace(|sign: char| sign.is_ascii_digit(), "");

@@ -54,7 +54,7 @@ impl Facts<'_> {
     /// Whether a link would likely have given a new entity, or a further page of a list of them.
     pub fn matters(&self, link: &Link) -> bool {
         let turns_listing = link.is_pager
-            && link.source.is_some_and(|page| self.listings.binary_search(&page).is_ok());
+            && link.source.get().is_some_and(|page| self.listings.binary_search(&page).is_ok());
         turns_listing || self.stock.chance(link) >= 0.4 && !(self.is_duplicate)(link)
     }
 }

@@ -59,7 +59,7 @@ fn cut_lists(facts: &Facts) -> Option<Doubt> {
         || facts.graph.links.iter().any(|link| {
             link.is_pager
                 && link.shown.prominence > 0
-                && link.source.is_some_and(|page| full.contains(&&page))
+                && link.source.get().is_some_and(|page| full.contains(&&page))
         });
     let is_cut = longest >= LEAST_FULL_PAGE
         && differing >= 3
@@ -102,8 +102,10 @@ fn rejected(facts: &Facts) -> Option<Doubt> {
 fn merged(facts: &Facts) -> Option<Doubt> {
     let (graph, mut copies) = (facts.graph, std::collections::BTreeSet::new());
     for &listing in &facts.listings {
-        let pages =
-            graph.pages[listing].items.iter().filter_map(|&item| graph.links[item as usize].page);
+        let pages = graph.pages[listing]
+            .items
+            .iter()
+            .filter_map(|&item| graph.links[item as usize].page.get());
         let mut first_paths = FxHashMap::default();
         let is_second = |page: &PageId| {
             *first_paths.entry(graph.pages[*page].original).or_insert(facts.url(*page).path())
@@ -170,7 +172,8 @@ fn other_stocks(facts: &Facts) -> Vec<Doubt> {
     }
     let mut listed = FxHashSet::default();
     for (page, visited) in graph.pages.iter().enumerate() {
-        let targets = visited.items.iter().filter_map(|&item| graph.links[item as usize].page);
+        let targets =
+            visited.items.iter().filter_map(|&item| graph.links[item as usize].page.get());
         listed.extend(targets.filter(|&target| layouts.of(target) != layouts.of(page)));
     }
     let mut templates = BTreeMap::<_, Vec<PageId>>::new();

@@ -23,7 +23,11 @@ pub fn obstacles(facts: &Facts) -> Vec<Doubt> {
 /// The links that gave no page for this reason, and those among them that matter.
 fn faulty<'a>(facts: &'a Facts, fault: Fault) -> (Vec<&'a Link>, Vec<&'a Link>) {
     let all = Vec::from_iter(
-        facts.graph.links.iter().filter(|link| link.fault == Some(fault) && link.page.is_none()),
+        facts
+            .graph
+            .links
+            .iter()
+            .filter(|link| link.fault == Some(fault) && link.page.get().is_none()),
     );
     let is_in_the_way = |link: &&Link| {
         facts.entities.is_empty() || facts.matters(link) || is_where_listings_are(facts, link)

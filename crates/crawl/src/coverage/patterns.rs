@@ -16,7 +16,7 @@ pub fn patterns(graph: &Graph, entities: &[PageId]) -> Vec<PatternYield> {
     }
     for &page in entities {
         patterns[graph.link_of(page).pattern].entities += 1;
-        if let Some(source) = graph.link_of(graph.pages[page].original).source {
+        if let Some(source) = graph.link_of(graph.pages[page].original).source.get() {
             patterns[graph.link_of(source).pattern].revealed += 1;
         }
     }

@@ -95,9 +95,9 @@ pub fn pages(snapshot: &mut Snapshot, weights: &Stages, is_second: bool) -> Vec<
     let mut all = Vec::new();
     for &(shift, share) in shifts {
         evidence.pages.iter_mut().for_each(|page| page.score += shift);
-        let (census, traits) = Census::of(graph, evidence, weights);
-        let rows = traits.iter().enumerate().map(|(page, own)| {
-            let judgement = census.judge(graph, evidence, weights, page, own);
+        let census = Census::of(graph, evidence, weights);
+        let rows = (0..graph.pages.len()).map(|page| {
+            let judgement = census.judge(graph, evidence, weights, page);
             Row {
                 signals: if is_second { judgement.among_peers } else { judgement.alone },
                 label: labels[page],

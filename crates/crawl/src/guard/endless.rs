@@ -11,6 +11,7 @@ use url::Url;
 use super::wording::Wording;
 use crate::address::{self, has_digit};
 use crate::graph::{Graph, LinkId, PageId, PatternId, REPETITIVE};
+use crate::recent::Recent;
 use crate::sighting::Sighting;
 
 /// Stale pages in a row that make a region endless.
@@ -22,8 +23,8 @@ const USEFUL_COPIES: u32 = 2;
 
 #[derive(Default)]
 pub struct EndlessRegions {
-    runs_seen: FxHashSet<u32>,
-    copies: FxHashMap<u64, u32>,
+    runs_seen: Recent<u32, ()>,
+    copies: Recent<u64, u32>,
     /// Stale pages in a row, by region.
     streaks: FxHashMap<u64, u32>,
     entity_patterns: FxHashSet<PatternId>,
@@ -57,7 +58,7 @@ impl EndlessRegions {
             self.entity_patterns.insert(link.pattern);
         }
         let links = links.iter().map(|&(link, _)| &graph.links[link]);
-        let leads_out = links.clone().filter(|link| link.source == Some(page)).any(|link| {
+        let leads_out = links.clone().filter(|link| link.source.get() == Some(page)).any(|link| {
             let target = region(&link.url);
             target != own && self.streak(target) < PATIENCE / 4
         });
@@ -83,15 +84,17 @@ impl EndlessRegions {
 
     pub fn hold(&self, graph: &Graph, link: LinkId) -> Option<&'static str> {
         let link = &graph.links[link];
-        let source = &self.pages[link.source?];
+        let source = &self.pages[link.source.get()?];
         let own = region(&link.url);
-        let is_deeper =
-            || link.url.path().len() > graph.link_of(link.source.unwrap_or(0)).url.path().len();
+        let is_deeper = || {
+            link.url.path().len() > graph.link_of(link.source.get().unwrap_or(0)).url.path().len()
+        };
         if source.is_spare_copy && is_deeper() && !self.entity_patterns.contains(&link.pattern) {
             return Some("link_of_a_copy");
         }
         // A pager over adverts that were all seen elsewhere may still end in some that were not.
-        let before = graph.link_of(link.source?).source.map(|page| self.pages[page].listed);
+        let before =
+            graph.link_of(link.source.get()?).source.get().map(|page| self.pages[page].listed);
         if link.is_pager && source.listed != 0 && before != Some(source.listed) {
             return None;
         }

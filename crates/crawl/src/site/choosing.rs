@@ -21,8 +21,10 @@ impl SiteCrawl {
     /// The next page to request. With nothing in flight (`is_idle`), held links get their last chance.
     pub fn next(&mut self, is_idle: bool) -> Option<Request> {
         let link = self.next_in_turn(is_idle)?;
-        let source =
-            self.graph.links[link].source.map(|page| self.graph.link_of(page).url.clone().into());
+        let source = self.graph.links[link]
+            .source
+            .get()
+            .map(|page| self.graph.link_of(page).url.clone().into());
         let link = &mut self.graph.links[link];
         (link.state, link.attempts) = (State::Taken, link.attempts + 1);
         Some(Request {
@@ -54,7 +56,7 @@ impl SiteCrawl {
     fn offer_again(&mut self, id: LinkId) {
         let link = &mut self.graph.links[id];
         link.state = State::Waiting;
-        let is_begun = link.attempts > 0 || link.redirected_from.is_some();
+        let is_begun = link.attempts > 0 || link.redirected_from.get().is_some();
         if link.depth == 0 || is_begun || self.leads.remembers(&link.url) {
             self.urgent.push_front((id, link.attempts));
         } else {

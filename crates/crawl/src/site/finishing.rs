@@ -16,6 +16,8 @@ const MOST_SCRIPTED: usize = 500;
 impl SiteCrawl {
     /// The summary, and the final verdict on each page that shows an entity.
     pub fn finish(mut self, stop: Stop) -> (SiteSummary, Vec<Verdict>) {
+        // Their memory goes to the verdicts.
+        self.guards = None;
         self.verdicts.revise(&mut self.graph);
         self.stock.revise(&self.graph);
         self.tally.entities = self.verdicts.count();
@@ -95,17 +97,19 @@ impl SiteCrawl {
     fn hides_list(&self, page: PageId) -> bool {
         let graph = &self.graph;
         let is_held_here = |link: &&Link| {
-            link.source == Some(page) && (link.shown.holder.is_some() || link.shown.is_form)
+            link.source.get() == Some(page) && (link.shown.holder.is_some() || link.shown.is_form)
         };
         let shows_news = |at: PageId| {
             self.stock.is_listing(graph, at)
                 && graph.pages[at]
                     .items
                     .iter()
-                    .any(|&item| graph.links[item as usize].source == Some(at))
+                    .any(|&item| graph.links[item as usize].source.get() == Some(at))
         };
         let gave = |link: &Link| {
-            link.page.is_some_and(|at| graph.is_new_entity(at) || link.is_pager && shows_news(at))
+            link.page
+                .get()
+                .is_some_and(|at| graph.is_new_entity(at) || link.is_pager && shows_news(at))
         };
         let own = graph.chosen(page);
         if own.is_pager && (own.shown.holder.is_some() || own.shown.is_form) && shows_news(page) {

@@ -6,8 +6,7 @@ use tracing::{debug, trace};
 use url::Url;
 
 use super::{SiteCrawl, count};
-use crate::graph::Fault;
-use crate::graph::{LinkId, PageId, State};
+use crate::graph::{Fault, LinkId, MaybeId, PageId, State};
 use crate::outcome::Outcome;
 use crate::request::{Kind, MAX_ATTEMPTS, MAX_REDIRECTS, Request};
 use crate::steering::Event;
@@ -60,7 +59,7 @@ impl SiteCrawl {
                 self.record_page(link, step, reading, *needs_scripts);
             }
             Outcome::Data(found) => {
-                match self.graph.links[link].source.filter(|_| self.hidden.is_some()) {
+                match self.graph.links[link].source.get().filter(|_| self.hidden.is_some()) {
                     Some(page) => self.record_data(link, page, found),
                     None => {
                         count(&mut self.tally.failures, "not_html");
@@ -130,7 +129,7 @@ impl SiteCrawl {
         if sets_cookie {
             self.cookie_gates.extend(&chain);
         }
-        let (source, depth) = (self.graph.links[from].source, self.graph.links[from].depth);
+        let (source, depth) = (self.graph.links[from].source.get(), self.graph.links[from].depth);
         let Some((target, is_new)) = self.admit(to, source, depth) else {
             return self.give_up(
                 from,
@@ -145,10 +144,13 @@ impl SiteCrawl {
             (link.anchor, link.is_pager) = (anchor, is_pager);
         }
         if link.state != State::Taken && !chain.contains(&target) {
-            link.redirected_from = Some(from);
-        } else if link.attempts > 1 || link.page.is_some() || !self.cookie_gates.remove(&target) {
+            link.redirected_from = MaybeId::new(Some(from));
+        } else if link.attempts > 1
+            || link.page.get().is_some()
+            || !self.cookie_gates.remove(&target)
+        {
             // Another address of a known entity is no loss.
-            let is_known = link.page.is_some_and(|page| self.graph.pages[page].is_entity);
+            let is_known = link.page.get().is_some_and(|page| self.graph.pages[page].is_entity);
             return self.give_up(
                 from,
                 "it redirects in a circle",

@@ -21,7 +21,7 @@ pub enum Testimony {
 impl SiteCrawl {
     /// Whether the answer is for a link that has given a page, and adds nothing to what is known.
     pub(super) fn is_repeat(&mut self, link: LinkId, outcome: &Outcome) -> bool {
-        if self.graph.links[link].page.is_none() {
+        if self.graph.links[link].page.get().is_none() {
             self.graph.links[link].fault = None;
             return false;
         }

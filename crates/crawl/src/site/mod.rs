@@ -157,7 +157,7 @@ impl SiteCrawl {
     fn add_example(&mut self, Example { url, html }: &Example, goal: &Goal) {
         if let Some(html) = html {
             let Ok(page) = Page::parse(html.as_bytes(), url.as_ref()) else { return };
-            let reading = goal.read(&page, false);
+            let reading = goal.read(&page, None, false);
             self.verdicts.evidence.add_example(
                 &reading.skeleton,
                 &reading.outline,

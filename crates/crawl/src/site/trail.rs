@@ -49,10 +49,11 @@ impl SiteCrawl {
             let entities = alike.clone().filter(|&other| graph.pages[other].is_entity).count();
             Template { number: layouts.of(page) + 1, pages: alike.count(), entities }
         };
-        let original = link.page.map(|page| graph.pages[page].original);
+        let original = link.page.get().map(|page| graph.pages[page].original);
         Trail {
             link: link
                 .source
+                .get()
                 .map(|page| (graph.link_of(page).url.clone(), link.anchor.to_string())),
             is_in_sitemap: link.shown.in_sitemap,
             depth: Some(link.depth),
@@ -60,8 +61,8 @@ impl SiteCrawl {
                 State::Held(reason) => Some(reason),
                 _ => self.hold(id, true).or_else(|| self.hold(id, false)),
             },
-            template: link.page.map(template),
-            probability: link.page.map(|page| graph.pages[page].probability),
+            template: link.page.get().map(template),
+            probability: link.page.get().map(|page| graph.pages[page].probability),
             same_as: original
                 .map(|page| graph.link_of(page).url.clone())
                 .filter(|first| first != url),

@@ -29,7 +29,8 @@ pub use visits::Turnover;
 pub use writer::Writer;
 
 const FILE: &str = "crawl.sqlite";
-const VERSION: i32 = 1;
+/// Version 2 has the tables of 1, with settings that a reader of 1 would miss, such as the encoder.
+const VERSION: i32 = 2;
 /// "Gari", in the file's header.
 const APPLICATION: i32 = 0x4761_7269;
 
@@ -154,6 +155,11 @@ impl Store {
         self.with(|db| db.query_row(sql, [name], |row| json_at(row, 0)).optional())
     }
 
+    /// Whether a plan has claimed it.
+    pub fn has_begun(&self) -> Result<bool> {
+        Ok(self.get::<Value>("crawl")?.is_some())
+    }
+
     /// Stores settings the first time, and afterwards refuses any that differ.
     pub fn claim(&self, name: &str, settings: &Value) -> Result<()> {
         let stored: Value = self.with(|db| {
@@ -171,7 +177,8 @@ impl Store {
             keys.filter(|key| settings[key] != stored[key]).map(|key| key.replace('_', " "));
         let differing = Vec::from_iter(std::collections::BTreeSet::from_iter(differing));
         if differing.is_empty() {
-            return Ok(());
+            // A crawl is about to write. A store that is only read keeps its version.
+            return self.with(|db| db.pragma_update(None, "user_version", VERSION));
         }
         let difference = format!("it differs in: {}", differing.join(", "));
         Err(Error::DifferentCrawl { folder: self.folder.clone(), difference })

@@ -3,6 +3,8 @@
 //! A link is tied to an entity if it has a part that only that entity's URL has. A kind of tie is
 //! believed once it has led to copies, and next to never to another entity.
 
+use std::num::NonZeroU32;
+
 use garimpo_base::hash::hash;
 use garimpo_page::text::tokens;
 use rustc_hash::FxHashMap;
@@ -18,9 +20,9 @@ const COPIES_PER_ERROR: u32 = 20;
 
 #[derive(Clone, Copy)]
 struct Owner {
-    page: PageId,
-    /// Where its URL has the part.
-    slot: u64,
+    page: u32,
+    /// A hash of where its URL has the part.
+    slot: NonZeroU32,
 }
 
 struct Tie {
@@ -56,8 +58,9 @@ impl Aliases {
             record.others += u32::from(!is_copy && graph.pages[page].is_entity);
         }
         for (slot, value) in parts(url, true).into_iter().filter(|_| graph.pages[page].is_entity) {
-            let owner = self.owners.entry(value).or_insert(Some(Owner { page, slot }));
-            owner.take_if(|owner| graph.pages[owner.page].original != original);
+            let own = Owner { page: page as u32, slot: NonZeroU32::MIN | hash(slot) as u32 };
+            let owner = self.owners.entry(value).or_insert(Some(own));
+            owner.take_if(|owner| graph.pages[owner.page as PageId].original != original);
         }
     }
 
@@ -82,13 +85,14 @@ impl Aliases {
     fn ties(&self, graph: &Graph, url: &Url, is_foreign: bool) -> Vec<Tie> {
         let tie = |(slot, value)| {
             let owner = (*self.owners.get(&value)?)?;
-            let known = &graph.link_of(owner.page).url;
+            let page = owner.page as PageId;
+            let known = &graph.link_of(page).url;
             let alike = (
                 known.path() == url.path(),
                 known.query() == url.query(),
                 segments(known).len() == segments(url).len(),
             );
-            Some(Tie { kind: hash((slot, owner.slot, alike, is_foreign)), slot, owner: owner.page })
+            Some(Tie { kind: hash((slot, owner.slot, alike, is_foreign)), slot, owner: page })
         };
         parts(url, false).into_iter().filter_map(tie).collect()
     }

@@ -43,7 +43,7 @@ impl Ending {
 
     pub fn reward(&mut self, graph: &Graph, entity: PageId) {
         let trail = std::iter::successors(Some(graph.chosen(entity)), |link| {
-            Some(graph.chosen(link.source?))
+            Some(graph.chosen(link.source.get()?))
         });
         trail.take(CREDITED).for_each(|link| _ = self.by_kind.remove(&kind(link)));
         (self.overall, self.turned_pages) = Default::default();

@@ -181,7 +181,7 @@ impl Thrift {
 }
 
 fn turns_listing(known: Known, link: &Link) -> bool {
-    link.is_pager && link.source.is_some_and(|page| known.stock.is_listing(known.graph, page))
+    link.is_pager && link.source.get().is_some_and(|page| known.stock.is_listing(known.graph, page))
 }
 
 /// A few believed duplicates are requested all the same, and the fewer the better the belief stands.

@@ -1,6 +1,6 @@
 //! The two judgements of every page, from one look at the whole site.
 
-use super::evidence::{Evidence, Traits};
+use super::evidence::Evidence;
 use super::peers::Peers;
 use super::templates::Templates;
 use crate::fitted::{Signal, Stages};
@@ -23,20 +23,14 @@ pub struct Judgement {
 }
 
 impl Census {
-    /// Also gives each page's traits.
-    pub fn of(graph: &Graph, evidence: &Evidence, weights: &Stages) -> (Self, Vec<Traits>) {
-        let traits =
-            Vec::from_iter((0..graph.pages.len()).map(|page| evidence.traits(graph, page)));
-        let templates = Templates::of(graph, evidence, &traits);
-        let first = traits.iter().enumerate().map(|(page, own)| {
-            unless_example(
-                evidence,
-                page,
-                weights.alone.log_odds(&templates.signals(graph, evidence, page, own)),
-            )
+    pub fn of(graph: &Graph, evidence: &Evidence, weights: &Stages) -> Self {
+        let templates = Templates::of(graph, evidence);
+        let first = (0..graph.pages.len()).map(|page| {
+            let signals = templates.signals(graph, evidence, page, &evidence.traits(graph, page));
+            unless_example(evidence, page, weights.alone.log_odds(&signals))
         });
-        let peers = Peers::of(graph, evidence, &Vec::from_iter(first));
-        (Self { templates, peers }, traits)
+        let peers = Peers::of(graph, evidence, first);
+        Self { templates, peers }
     }
 
     /// The page may be newer than the census.
@@ -46,8 +40,8 @@ impl Census {
         evidence: &Evidence,
         weights: &Stages,
         page: PageId,
-        own: &Traits,
     ) -> Judgement {
+        let own = &evidence.traits(graph, page);
         let alone = self.templates.signals(graph, evidence, page, own);
         let mut among_peers =
             self.peers.signals(graph, evidence, page, weights.alone.log_odds(&alone));

@@ -1,8 +1,9 @@
 //! What the pages read so far say of themselves.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use url::Url;
 
 use super::layouts::{Layouts, Skeleton};
@@ -10,6 +11,7 @@ use super::outline::Outline;
 use crate::address;
 use crate::fitted::flag;
 use crate::graph::{Graph, PageId, Shown};
+use crate::recent::Recent;
 
 const SHARED: u32 = u32::MAX;
 
@@ -38,7 +40,7 @@ pub struct Evidence {
     pub pages: Vec<Seen>,
     pub examples: Vec<Exemplar>,
     /// The page that has each passage, or [`SHARED`].
-    passages: FxHashMap<u32, u32>,
+    passages: Recent<u32, u32>,
     /// A template's pages have the same.
     badges: FxHashSet<Arc<[u32]>>,
 }
@@ -103,17 +105,18 @@ impl Evidence {
     pub fn add(&mut self, score: f64, outline: &Outline, has_pager: bool, is_copy: bool) {
         let mut unique_bytes = 0;
         for &(passage, length) in &outline.passages {
-            match self.passages.get_mut(&passage) {
-                Some(&mut SHARED) => {}
-                Some(holder) if !is_copy => {
-                    let first = self.pages.get_mut(std::mem::replace(holder, SHARED) as usize);
-                    first.into_iter().for_each(|first| {
-                        first.unique_bytes = first.unique_bytes.saturating_sub(length)
-                    });
+            match self.passages.entry(passage) {
+                Entry::Occupied(holder) if *holder.get() == SHARED => {}
+                Entry::Occupied(mut holder) if !is_copy => {
+                    if let Some(first) = self.pages.get_mut(holder.insert(SHARED) as usize) {
+                        first.unique_bytes = first.unique_bytes.saturating_sub(length);
+                    }
                 }
-                _ => {
+                entry => {
                     unique_bytes += length;
-                    self.passages.extend((!is_copy).then_some((passage, self.pages.len() as u32)));
+                    if !is_copy {
+                        entry.or_insert(self.pages.len() as u32);
+                    }
                 }
             }
         }

@@ -48,7 +48,7 @@ struct Build {
 pub struct Layouts {
     builds: Vec<Build>,
     build_ids: FxHashMap<u64, usize>,
-    build_of: Vec<usize>,
+    build_of: Vec<u32>,
     part_ids: FxHashMap<u32, u32>,
     /// How much each part tells: what all the groups have tells little.
     weights: Vec<f32>,
@@ -73,7 +73,7 @@ impl Layouts {
             }
         }
         self.builds[build].pages += 1;
-        self.build_of.push(build);
+        self.build_of.push(build as u32);
     }
 
     /// A skeleton's parts, as [`Self::parts`] gives them.
@@ -90,7 +90,7 @@ impl Layouts {
 
     /// Pages of one build have the same parts.
     pub(super) fn build(&self, page: PageId) -> usize {
-        self.build_of[page]
+        self.build_of[page] as usize
     }
 
     pub(super) fn parts(&self, build: usize) -> &[u32] {
@@ -98,7 +98,7 @@ impl Layouts {
     }
 
     pub fn of(&self, page: PageId) -> usize {
-        self.builds[self.build_of[page]].group
+        self.builds[self.build(page)].group
     }
 
     /// Weighs the parts by the groups so far, and groups again, the commonest builds first.

@@ -13,7 +13,7 @@ mod templates;
 
 pub use census::Census;
 pub use copies::{Copies, originals};
-pub use evidence::{Evidence, Traits};
+pub use evidence::Evidence;
 pub use id::entity_id;
 pub use identity::Identity;
 pub use layouts::{Layouts, Skeleton};

@@ -84,9 +84,8 @@ pub struct Peers {
 
 impl Peers {
     /// `odds` has the first judgement of each page.
-    pub fn of(graph: &Graph, evidence: &Evidence, odds: &[f64]) -> Self {
-        let (layouts, beliefs) =
-            (&evidence.layouts, Vec::from_iter(odds.iter().map(|odds| sigmoid(*odds))));
+    pub fn of(graph: &Graph, evidence: &Evidence, odds: impl Iterator<Item = f64>) -> Self {
+        let (layouts, beliefs) = (&evidence.layouts, Vec::from_iter(odds.map(sigmoid)));
         let pages = || beliefs.iter().map(|&entities| Count { pages: 1.0, entities }).enumerate();
         // Many doubtful pages must not outweigh a few sure ones.
         let sure = || {
@@ -122,11 +121,12 @@ impl Peers {
                 all,
             ),
             listing: FxHashMap::default(),
-            beliefs: beliefs.clone(),
+            beliefs,
         };
         let listing =
             |page| Count { pages: 1.0, entities: peers.lists_entities(graph, evidence, page) };
-        peers.listing = counts((0..odds.len()).map(|page| (layouts.of(page), listing(page))));
+        peers.listing =
+            counts((0..graph.pages.len()).map(|page| (layouts.of(page), listing(page))));
         peers
     }
 
@@ -134,7 +134,7 @@ impl Peers {
     fn lists_entities(&self, graph: &Graph, evidence: &Evidence, page: PageId) -> f64 {
         let (items, layout) = (&graph.pages[page].items, evidence.layouts.of(page));
         let beliefs = items.iter().filter_map(|&item| {
-            let target = graph.links[item as usize].page?;
+            let target = graph.links[item as usize].page.get()?;
             let belief = self.beliefs.get(target)?;
             Some(if evidence.layouts.of(target) == layout { 0.0 } else { *belief })
         });

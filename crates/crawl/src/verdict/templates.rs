@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evidence::{Evidence, Traits};
 use crate::fitted::{Signal, flag};
-use crate::graph::{Graph, PageId};
+use crate::graph::{Graph, PageId, Visited};
 use crate::odds::sigmoid;
 
 /// To be surer than this of one template says nothing more against the others.
@@ -39,18 +39,19 @@ pub struct Templates {
 }
 
 impl Templates {
-    /// `traits` has each page's.
-    pub fn of(graph: &Graph, evidence: &Evidence, traits: &[Traits]) -> Self {
+    pub fn of(graph: &Graph, evidence: &Evidence) -> Self {
         let (mut by_layout, mut seen) = (FxHashMap::<_, Template>::default(), FxHashSet::default());
         let mut by_place = FxHashMap::<_, (f64, f64)>::default();
-        for (page, traits) in traits.iter().enumerate() {
-            let layout = evidence.layouts.of(page);
+        for (page, &Visited { original, .. }) in graph.pages.iter().enumerate() {
+            let (layout, traits) = (evidence.layouts.of(page), &evidence.traits(graph, page));
             let (count, scores) =
                 by_place.entry((layout, graph.chosen(page).shown.place)).or_default();
             (*count, *scores) = (*count + 1.0, *scores + traits.score);
             let template = by_layout.entry(layout).or_default();
             template.pages += 1;
-            if seen.insert((layout, graph.pages[page].original)) {
+            if original == page
+                || evidence.layouts.of(original) != layout && seen.insert((layout, original))
+            {
                 template.distinct += 1;
                 template.believed += sigmoid(traits.score);
             }

@@ -57,15 +57,15 @@ impl Predictions {
                     .into());
             }
             let cell = |at: Option<usize>| row.cell(at?).map(unguarded);
-            let count = |at| cell(at).and_then(|text| spelling(text).parse().ok());
+            let count = |at, name| cell(at).map(|text| read_count(text, name)).transpose();
             Ok(Line {
                 number: row.line,
                 page: cell(Some(page)).ok_or("the row names no page; fill in its path")?.to_owned(),
                 probability: cell(Some(probability)).map(read_probability).transpose()?,
                 guess: cell(guess).map(str::to_owned),
-                fold: count(fold),
-                repeat: count(repeat),
-                task: cell(task).and_then(|name| name.parse().ok()),
+                fold: count(fold, "fold")?,
+                repeat: count(repeat, "repeat")?,
+                task: cell(task).map(read_task).transpose()?,
             })
         };
         let lines = table
@@ -199,6 +199,17 @@ impl Predictions {
         }
         Ok(())
     }
+}
+
+fn read_count(text: &str, column: &str) -> Result<usize, String> {
+    spelling(text).parse().map_err(|_| {
+        format!("the {column} {text:?} is not a whole number; mend it, or remove the column")
+    })
+}
+
+fn read_task(text: &str) -> Result<Task, String> {
+    text.parse()
+        .map_err(|_| format!("unknown task {text:?}; use page or link, or remove the column"))
 }
 
 fn read_probability(text: &str) -> Result<f64, String> {

@@ -2,6 +2,7 @@
 
 use garimpo_base::seed;
 use rand::Rng;
+use rayon::prelude::*;
 
 use super::bootstrap::{interval, resample};
 
@@ -46,6 +47,14 @@ pub fn score(total: &Part) -> f64 {
 }
 
 impl Test {
+    /// Tests the methods at each two `places` in `parts`. Also gives each p after Holm's correction.
+    pub fn all(parts: &[Vec<Part>], places: &[[usize; 2]], seed: u64) -> Vec<(Self, f64)> {
+        let tests: Vec<_> =
+            places.par_iter().map(|&[a, b]| Self::of(&parts[a], &parts[b], seed)).collect();
+        let adjusted = holm(&Vec::from_iter(tests.iter().map(|test| test.p)));
+        tests.into_iter().zip(adjusted).collect()
+    }
+
     /// `a` and `b` have a part for each unit.
     pub fn of(a: &[Part], b: &[Part], seed: u64) -> Self {
         let gap_over = |units: &[usize]| {

@@ -1,11 +1,10 @@
 //! Which classifiers of a comparison are tested against each other.
 
 use garimpo_base::{Error, Result};
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::comparison::{Cases, Comparison, Measured};
-use super::paired::{Test, holm};
+use super::paired::Test;
 
 /// A paired test of two classifiers: a row of `comparisons` in `metrics.json`.
 #[derive(Debug, Clone, Serialize)]
@@ -63,10 +62,7 @@ impl Comparison {
         }
         let all = Vec::from_iter(self.all());
         let parts = Vec::from_iter(all.iter().map(|each| cases.parts(&each.contender.answers)));
-        let tests: Vec<_> =
-            places.par_iter().map(|&[a, b]| Test::of(&parts[a], &parts[b], seed)).collect();
-        let adjusted = holm(&Vec::from_iter(tests.iter().map(|test| test.p)));
-        let pair = |((places, test), p_adjusted): (([usize; 2], Test), f64)| {
+        let pair = |(places, (test, p_adjusted)): (&[usize; 2], (Test, f64))| {
             let [a, b] = places.map(|place| self.name_of(all[place]));
             Pair {
                 a,
@@ -77,7 +73,7 @@ impl Comparison {
                 p_adjusted,
             }
         };
-        Ok(places.into_iter().zip(tests).zip(adjusted).map(pair).collect())
+        Ok(places.iter().zip(Test::all(&parts, &places, seed)).map(pair).collect())
     }
 
     pub fn has(&self, name: &str) -> bool {

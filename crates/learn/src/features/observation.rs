@@ -1,6 +1,6 @@
 //! What is taken from a page or a link once, before anything is fitted.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// Longer runs are identifiers or unspaced text, and never repeat.
 const MAX_TERM_BYTES: usize = 64;
@@ -53,6 +53,17 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// With room for the terms of a usual page.
+    pub fn for_page() -> Self {
+        const TERMS: usize = 800;
+        Self {
+            places: FxHashMap::with_capacity_and_hasher(TERMS, FxBuildHasher),
+            keys: Vec::with_capacity(TERMS),
+            counts: Vec::with_capacity(TERMS),
+            terms: Vec::with_capacity(16 * TERMS),
+        }
+    }
+
     /// Counts the term `origin:word`, with the word in lower case.
     #[inline(always)]
     pub fn add(&mut self, origin: &str, word: &str) {

@@ -13,7 +13,8 @@ use super::Model;
 use crate::features::Task;
 
 const FORMAT: &str = "garimpo-model";
-const VERSION: u64 = 1;
+/// Version 2 may have more than two classes, and views that version 1 lacks. Both are read alike.
+const VERSION: u64 = 2;
 const MAX_BYTES: usize = 256 << 20;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 

@@ -73,7 +73,7 @@ impl Tree {
             attributes: Vec::with_capacity((bytes / 40).min(1 << 15)),
             markup: Vec::with_capacity(bytes),
             text: Vec::with_capacity(bytes / 8),
-            runs: Vec::new(),
+            runs: Vec::with_capacity((bytes / 200).min(1 << 13)),
             stack: Vec::new(),
             formatting: Vec::new(),
             flattened: Vec::new(),

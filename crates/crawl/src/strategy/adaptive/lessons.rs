@@ -1,14 +1,14 @@
 //! What the site has taught so far, and what a link is worth by it.
 
+use std::collections::VecDeque;
 use std::ops::Range;
-
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::beliefs::Beliefs;
 use super::candidate::{Candidate, Promise, View};
 use super::cues::Cues;
 use crate::graph::{Graph, LinkId, PageId, State};
 use crate::odds::{logit, sigmoid};
+use crate::recent::Recent;
 
 /// Requests that the beliefs are taught again when they are rebuilt.
 const MAX_HISTORY: usize = 2_000;
@@ -26,14 +26,15 @@ pub struct Lessons {
     seeks_indexes: bool,
     detail: Beliefs,
     listing: Beliefs,
-    /// Each request, with its page.
-    history: Vec<(LinkId, Option<PageId>)>,
+    /// The latest requests, each with its page, and the one before those.
+    history: VecDeque<(LinkId, Option<PageId>)>,
+    requests: usize,
     rebuilt_at: usize,
     /// For each page, the links that it was first to show, and how far that makes it a listing page.
-    pages: Vec<(Range<LinkId>, f64)>,
-    entity_folders: FxHashSet<u64>,
+    pages: Vec<(Range<u32>, f64)>,
+    entity_folders: Recent<u64, ()>,
     /// Each entity's path and number, with the shape of its URL.
-    entity_kin: FxHashMap<u64, u32>,
+    entity_kin: Recent<u64, u32>,
 }
 
 impl Lessons {
@@ -47,6 +48,7 @@ impl Lessons {
             detail,
             listing,
             history,
+            requests: 0,
             rebuilt_at: 0,
             pages,
             entity_folders,
@@ -88,7 +90,7 @@ impl Lessons {
         if let Some(page) = view.follows {
             let listed = self.pages.get(page).map_or(0.0, |(_, listed)| *listed);
             listing = 0.2 * listing + logit(listed.max(0.1)) + 1.5;
-        } else if self.entity_folders.contains(&link.folder) {
+        } else if self.entity_folders.get(&link.folder).is_some() {
             listing += 2.0;
         }
         Promise { detail, listing }
@@ -108,9 +110,9 @@ impl Lessons {
             let first_new = graph
                 .links
                 .iter()
-                .rposition(|link| link.source != Some(page))
+                .rposition(|link| link.source.get() != Some(page))
                 .map_or(0, |at| at + 1);
-            self.pages.push((first_new..graph.links.len(), 0.0));
+            self.pages.push((first_new as u32..graph.links.len() as u32, 0.0));
         }
         let entity = page.filter(|&page| graph.is_new_entity(page));
         if let Some((page, link)) = entity.zip(link) {
@@ -118,11 +120,14 @@ impl Lessons {
             for key in folders.pop().into_iter().chain(id).filter(|key| *key != 0) {
                 self.entity_kin.entry(key).or_insert(link.shape());
             }
-            self.entity_folders.extend(folders.iter().skip(1));
+            folders.iter().skip(1).for_each(|folder| _ = self.entity_folders.insert(*folder));
         }
-        self.history.push((chosen, page));
-        if self.learns && (self.history.len() - self.rebuilt_at) * REBUILD_STEP > self.history.len()
-        {
+        if self.history.len() > MAX_HISTORY {
+            self.history.pop_front();
+        }
+        self.history.push_back((chosen, page));
+        self.requests += 1;
+        if self.learns && (self.requests - self.rebuilt_at) * REBUILD_STEP > self.requests {
             self.rebuild(graph, links);
         } else {
             self.learn_gift(graph, links, (chosen, page));
@@ -134,7 +139,7 @@ impl Lessons {
 
     /// The link of the request that has just become too old to be learned from again.
     pub fn forgotten(&self) -> Option<LinkId> {
-        Some(self.history[self.history.len().checked_sub(MAX_HISTORY + 1)?].0)
+        (self.history.len() > MAX_HISTORY).then(|| self.history[0].0)
     }
 
     /// Early on, revised verdicts cannot wait for the next rebuilding.
@@ -146,7 +151,7 @@ impl Lessons {
 
     /// Learns again from the start: verdicts change, and so does the worth of what a page listed.
     fn rebuild(&mut self, graph: &Graph, links: &Candidates) {
-        self.rebuilt_at = self.history.len();
+        self.rebuilt_at = self.requests;
         let recent = self.history.len().saturating_sub(MAX_HISTORY)..self.history.len();
         self.detail.forget();
         recent.clone().for_each(|at| self.learn_gift(graph, links, self.history[at]));
@@ -194,7 +199,7 @@ impl Lessons {
     /// squared, so that fifty doubtful links do not pass for two entities.
     fn listed(&self, graph: &Graph, links: &Candidates, page: PageId) -> f64 {
         let (mut entities, mut indexes) = (0.0, 0.0);
-        for id in self.pages[page].0.clone() {
+        for id in self.pages[page].0.clone().map(|id| id as LinkId) {
             match links.get(id) {
                 Some(Some(link)) if graph.links[id].state == State::Waiting => {
                     let Promise { detail, listing } = self.odds(link, &link.view);
@@ -202,7 +207,7 @@ impl Lessons {
                     indexes +=
                         if link.view.follows.is_none() { sigmoid(listing).powi(2) } else { 0.0 };
                 }
-                _ => entities += gain(graph, graph.links[id].page).powi(2),
+                _ => entities += gain(graph, graph.links[id].page.get()).powi(2),
             }
         }
         let total = entities + f64::min(indexes, 3.0);

@@ -30,7 +30,7 @@ thread_local! {
 
 pub fn page(page: &Page, layout: &Layout, settings: &FeatureSettings) -> Observation {
     let types = Types::of(page);
-    let mut tally = Tally::default();
+    let mut tally = Tally::for_page();
     if let Some(url) = page.url.as_ref().filter(|_| settings.url) {
         add_stems(&mut tally, "head", &address::text(url));
     }

@@ -68,19 +68,22 @@ fn a_measurement_that_the_page_lacks_is_never_a_reason() {
     assert!(printed.contains("shape:") && !printed.contains("shape:url_"), "{printed}");
 }
 
-/// The fixtures were trained on [`corpus`] when version 1 was current. A change that moves these
-/// figures changes what saved models mean, and needs a new version.
+/// The fixtures were trained on generated pages, each when its version was current. A change that
+/// moves these figures changes what saved models mean, and needs a new version.
 #[test]
-fn models_of_version_1_still_give_their_scores() {
+fn models_of_each_version_still_give_their_scores() {
     let folder = pages();
     folder.write("rich", include_bytes!("../fixtures/model-v1-rich.model"));
     folder.write("classic", include_bytes!("../fixtures/model-v1-classic.model"));
+    folder.write("classes", include_bytes!("../fixtures/model-v2-classes.model"));
     folder.write("one.csv", "path,url\nproduct.html,http://shop.test/flat/kettle-17\n");
     for (flags, row) in [
         ("--model rich", "0.980972,1"),
         ("--model rich --task link", "0.728434,1"),
         ("--model classic", "0.415846,0"),
         ("--model classic --task link", "0.820605,1"),
+        ("--model classes", "0.256771,0,other"),
+        ("--model classes --task link", "0.434232,0,other"),
     ] {
         let printed = folder.run(&format!("predict one.csv {flags}")).stdout;
         assert_eq!(printed.lines().nth(1).unwrap(), format!("product.html,{row}"), "{flags}");

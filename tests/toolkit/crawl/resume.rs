@@ -153,22 +153,26 @@ fn a_different_crawl_or_a_foreign_folder_is_never_overwritten() {
     assert_eq!(folder.read("out/entities.jsonl"), before);
 }
 
-/// The fixture's second visit was cut at six requests, so with the same budget it is read back and nothing is sent.
+/// Each fixture's second visit was cut short, so with the same budget it is read back and nothing is sent.
 #[test]
-fn a_crawl_stored_in_format_1_opens_whole() {
+fn a_crawl_stored_in_each_format_opens_whole() {
     let fixtures = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
     let fixture = |name: &str| std::fs::read(fixtures.join(name)).unwrap();
-    let folder = Folder::new();
-    folder.write("out/crawl.sqlite", fixture("crawl-v1/crawl.sqlite"));
-    folder.write("v1.model", fixture("model-v1-rich.model"));
-    folder.run(
-        "crawl http://127.0.0.1:18900/ --model v1.model --no-sitemaps --max-pages 6 --out out",
-    );
-    for name in ["entities.jsonl", "pages.jsonl", "changes.jsonl"] {
-        folder.write(name, fixture(&format!("crawl-v1/{name}")));
-        let (stored, now) = (lines(&folder, name), lines(&folder, &format!("out/{name}")));
-        assert_eq!(now.len(), stored.len(), "{name}");
-        stored.iter().zip(&now).for_each(|(stored, now)| assert_holds(now, stored));
+    for (version, model, budget) in [("v1", "rich", 6), ("v2", "classes", 8)] {
+        let folder = Folder::new();
+        folder.write("out/crawl.sqlite", fixture(&format!("crawl-{version}/crawl.sqlite")));
+        folder.write("own.model", fixture(&format!("model-{version}-{model}.model")));
+        folder.run(&format!(
+            "crawl http://127.0.0.1:18900/ --model own.model --no-sitemaps --max-pages {budget} --out out"
+        ));
+        for name in ["entities.jsonl", "pages.jsonl", "changes.jsonl"] {
+            folder.write(name, fixture(&format!("crawl-{version}/{name}")));
+            let (stored, now) = (lines(&folder, name), lines(&folder, &format!("out/{name}")));
+            assert_eq!(now.len(), stored.len(), "{version} {name}");
+            stored.iter().zip(&now).for_each(|(stored, now)| assert_holds(now, stored));
+        }
+        let store = rusqlite::Connection::open(folder.path("out/crawl.sqlite")).unwrap();
+        assert_eq!(store.pragma_query_value(None, "user_version", |row| row.get(0)), Ok(2));
     }
 }
 

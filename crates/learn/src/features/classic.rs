@@ -13,7 +13,7 @@ pub const LINK_NUMBERS: [&str; 5] =
     ["url_tokens", "url_length", "url_special_characters", "anchor_tokens", "anchor_length"];
 
 pub fn page(page: &Page, settings: &FeatureSettings) -> Observation {
-    let mut tally = Tally::default();
+    let mut tally = Tally::for_page();
     if let Some(url) = page.url.as_ref().filter(|_| settings.url) {
         tokens(&url_text(url)).for_each(|token| tally.add("url", token));
     }

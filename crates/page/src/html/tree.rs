@@ -238,13 +238,12 @@ impl Tree {
                 rest = &rest[gap..];
                 continue;
             }
-            let length = rest[1..].iter().position(|&byte| MAY_START_GAP[usize::from(byte)]);
-            let word;
-            (word, rest) = rest.split_at(length.map_or(rest.len(), |length| length + 1));
+            let words;
+            (words, rest) = rest.split_at(tidy_length(rest));
             if std::mem::take(&mut self.is_apart) && !self.text.is_empty() {
                 self.text.push(b' ');
             }
-            self.text.extend_from_slice(word);
+            self.text.extend_from_slice(words);
         }
         let (end, at) = (self.text.len(), self.stack[self.stack.len() - 1].at);
         match self.runs.last_mut() {
@@ -275,6 +274,17 @@ static MAY_START_GAP: [bool; 256] = {
     }
     table
 };
+
+/// How much of a text that starts with no gap can be kept as it is: words with single spaces between.
+#[inline]
+fn tidy_length(text: &[u8]) -> usize {
+    let is_plain = |at: usize| text.get(at).is_some_and(|&byte| !MAY_START_GAP[usize::from(byte)]);
+    let mut length = 1;
+    while is_plain(length) || text.get(length) == Some(&b' ') && is_plain(length + 1) {
+        length += 1;
+    }
+    length
+}
 
 /// The length of the white space, or of the NUL, that this UTF-8 starts with.
 #[inline]

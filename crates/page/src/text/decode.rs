@@ -6,7 +6,7 @@ use encoding_rs::Encoding;
 /// The encoding of a saved file, from its bytes: what such a file declares is often stale.
 pub fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
     // The detector's own answer for valid UTF-8, at a hundredth of its cost.
-    if str::from_utf8(bytes).is_ok() {
+    if Encoding::utf8_valid_up_to(bytes) == bytes.len() {
         return encoding_rs::UTF_8;
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);

@@ -3,6 +3,7 @@
 use std::num::NonZeroU32;
 
 use garimpo_base::hash::hash;
+use garimpo_base::named_enum;
 use garimpo_page::Holder;
 use rustc_hash::FxHashMap;
 use url::Url;
@@ -28,18 +29,29 @@ impl MaybeId {
     }
 }
 
-/// Why `adaptive` holds a link that the guards would let through.
-pub const DUPLICATE: &str = "known_entity";
-pub const FRUITLESS: &str = "nothing_new";
-/// Why the guards hold a link in a part of the site that only repeats itself.
-pub const REPETITIVE: &str = "barren_region";
-pub const FOREIGN: &str = "other_language";
+named_enum! {
+    /// Why a link is set aside, by its name among a summary's `drops`.
+    pub enum Hold("reason to hold a link") {
+        NotAPage = "not_a_page",
+        RepeatingUrl = "repeating_url",
+        UrlVariant = "url_variant",
+        LinkOfACopy = "link_of_a_copy",
+        /// It is in a part of the site that only repeats itself.
+        Repetitive = "barren_region",
+        /// This and the next two are `adaptive`'s, for links that the guards would let through.
+        Duplicate = "known_entity",
+        Fruitless = "nothing_new",
+        Foreign = "other_language",
+        SiteFull = "site_full",
+        SiteDown = "site_down",
+    }
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum State {
     Waiting,
     /// Set aside by a guard, for this reason. It is judged again when nothing else is left.
-    Held(&'static str),
+    Held(Hold),
     Taken,
 }
 

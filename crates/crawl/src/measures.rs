@@ -4,7 +4,7 @@ use garimpo_base::Result;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use crate::graph::FRUITLESS;
+use crate::graph::Hold;
 use crate::step::Step;
 use crate::{Crawl, Run, SiteSummary, Sources, Stop, Truth};
 
@@ -150,7 +150,7 @@ fn measure_site(
         None => entities.iter().map(|run| distinct(run.iter())).max().unwrap_or(0),
     };
     let was_exhausted = summaries.iter().any(|summary| {
-        summary.stopped == Stop::Exhausted && !summary.drops.contains_key(FRUITLESS)
+        summary.stopped == Stop::Exhausted && !summary.drops.contains_key(Hold::Fruitless.name())
     });
     let to_find = in_truth.filter(|_| !was_exhausted).unwrap_or(reached);
 

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use url::Url;
 
 use super::Stop;
+use crate::graph::Hold;
 
 /// Unanswered requests in a row after which a server is left alone.
 pub const MAX_OUTAGE: usize = 40;
@@ -14,7 +15,7 @@ pub enum Turn {
     /// Its site has as many requests in flight as it may.
     Busy,
     /// Its site gets no more requests, for this reason.
-    Closed(&'static str),
+    Closed(Hold),
 }
 
 #[derive(Default)]
@@ -67,9 +68,9 @@ impl Spread {
     fn turn_of(&self, load: &Load) -> Turn {
         let reaches = |count: usize, most: Option<usize>| most.is_some_and(|most| count >= most);
         if reaches(load.requests, self.max_pages) {
-            Turn::Closed("site_full")
+            Turn::Closed(Hold::SiteFull)
         } else if load.outage >= MAX_OUTAGE && self.concurrency.is_some() {
-            Turn::Closed("site_down")
+            Turn::Closed(Hold::SiteDown)
         } else if reaches(load.in_flight, self.concurrency)
             || reaches(load.requests + load.in_flight, self.max_pages)
         {
@@ -90,9 +91,9 @@ impl Spread {
                 .values()
                 .any(|load| matches!(self.turn_of(load), Turn::Closed(r) if r == reason))
         };
-        if any_closed("site_full") {
+        if any_closed(Hold::SiteFull) {
             Stop::MaxPages
-        } else if any_closed("site_down") {
+        } else if any_closed(Hold::SiteDown) {
             Stop::ServerDown
         } else {
             Stop::Exhausted

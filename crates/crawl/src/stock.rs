@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::graph::{DUPLICATE, Graph, Link, LinkId, MaybeId, PageId, State};
+use crate::graph::{Graph, Hold, Link, LinkId, MaybeId, PageId, State};
 
 #[derive(Debug, Clone, Copy, Default)]
 struct Yield {
@@ -93,7 +93,7 @@ impl Stock {
     /// Whether a page is no entity page, and most of its list leads to some.
     pub fn is_listing(&self, graph: &Graph, page: PageId) -> bool {
         let items = graph.pages[page].items.iter().map(|&item| &graph.links[item as usize]);
-        let is_duplicate = |link: &Link| link.state == State::Held(DUPLICATE);
+        let is_duplicate = |link: &Link| link.state == State::Held(Hold::Duplicate);
         let entities =
             items.filter(|link| is_duplicate(link) || self.is_entity_link(graph, link)).count();
         !graph.pages[page].is_entity && 2 * entities > graph.pages[page].items.len()

@@ -6,7 +6,7 @@ use garimpo_base::named_enum;
 use serde::{Deserialize, Serialize};
 
 use super::Run;
-use crate::graph::{DUPLICATE, FRUITLESS};
+use crate::graph::Hold;
 
 named_enum! {
     /// Why the crawl of a site ended.
@@ -128,7 +128,9 @@ impl Losses {
 impl SiteSummary {
     /// Whether `--exhaustive` would have requested more.
     pub fn has_spared_links(&self) -> bool {
-        [DUPLICATE, FRUITLESS].iter().any(|reason| self.drops.contains_key(*reason))
+        [Hold::Duplicate, Hold::Fruitless]
+            .iter()
+            .any(|reason| self.drops.contains_key(reason.name()))
     }
 
     /// For a run that was cut off before it could sum the site up.

@@ -8,7 +8,7 @@ use url::Url;
 
 use super::facts::Facts;
 use crate::address::{page_number, segments};
-use crate::graph::{DUPLICATE, Fault, Link, PageId, State};
+use crate::graph::{Fault, Hold, Link, PageId, State};
 
 /// Below this chance, a link is not counted as an entity in sight.
 const LEAST_CHANCE: f64 = 0.2;
@@ -24,7 +24,7 @@ pub fn estimate(facts: &Facts) -> Estimate {
     let (graph, found) = (facts.graph, facts.entities.len() as f64);
     let is_open = |link: &Link| match link.state {
         State::Waiting => !(facts.is_duplicate)(link),
-        State::Held(reason) => reason != DUPLICATE && facts.matters(link) && !link.is_pager,
+        State::Held(reason) => reason != Hold::Duplicate && facts.matters(link) && !link.is_pager,
         State::Taken => {
             matches!(link.fault, Some(Fault::Refused | Fault::Broken | Fault::Disallowed))
         }

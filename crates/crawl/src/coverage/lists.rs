@@ -131,7 +131,7 @@ fn no_entities(facts: &Facts) -> Option<Doubt> {
 }
 
 fn priced_share(facts: &Facts, pages: &[PageId]) -> f64 {
-    pages.iter().filter(|&&page| facts.evidence.pages[page].outline.has_price).count() as f64
+    pages.iter().filter(|&&page| facts.evidence.pages[page].has_price).count() as f64
         / pages.len().max(1) as f64
 }
 
@@ -187,7 +187,7 @@ fn other_stocks(facts: &Facts) -> Vec<Doubt> {
             && visited.original == page
             && !is_list
             && (is_shown || facts.evidence.pages[page].score > 0.0)
-            && facts.evidence.pages[page].outline.own_bytes >= 100
+            && facts.evidence.pages[page].own_bytes >= 100
         {
             templates.entry(layouts.of(page)).or_default().push(page);
         }

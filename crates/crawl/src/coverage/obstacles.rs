@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use url::Url;
 
 use super::facts::Facts;
-use crate::graph::{FRUITLESS, Fault, Link, REPETITIVE, State};
+use crate::graph::{Fault, Hold, Link, State};
 use crate::summary::{Doubt, Stop};
 
 pub fn doubt(kind: &str, url: &Url, message: impl Into<String>) -> Doubt {
@@ -189,7 +189,7 @@ fn scripts(facts: &Facts) -> Option<Doubt> {
 /// Cards like the entities' own, which a trap filter kept back.
 fn trapped(facts: &Facts) -> Option<Doubt> {
     let held = Vec::from_iter(facts.graph.links.iter().filter(|link| {
-        link.state == State::Held(REPETITIVE)
+        link.state == State::Held(Hold::Repetitive)
             && link.shown.as_preview
             && !(facts.is_duplicate)(link)
             && facts.stock.chance(link) >= 0.5
@@ -230,7 +230,10 @@ fn unvisited(facts: &Facts) -> Option<Doubt> {
             || link.shown.prominence > 1 && lists.contains(&link.shown.place)
     };
     let left = Vec::from_iter(
-        graph.links.iter().filter(|link| link.state == State::Held(FRUITLESS) && !is_view(link)),
+        graph
+            .links
+            .iter()
+            .filter(|link| link.state == State::Held(Hold::Fruitless) && !is_view(link)),
     );
     let is_vouched = facts.is_mapped || facts.stated_total().is_some();
     let message = format!(

@@ -10,7 +10,7 @@ use url::Url;
 
 use super::wording::Wording;
 use crate::address::{self, has_digit};
-use crate::graph::{Graph, LinkId, PageId, PatternId, REPETITIVE};
+use crate::graph::{Graph, Hold, LinkId, PageId, PatternId};
 use crate::recent::Recent;
 use crate::sighting::Sighting;
 
@@ -82,7 +82,7 @@ impl EndlessRegions {
         *self.streaks.entry(region(&link.url)).or_default() += u32::from(!is_card);
     }
 
-    pub fn hold(&self, graph: &Graph, link: LinkId) -> Option<&'static str> {
+    pub fn hold(&self, graph: &Graph, link: LinkId) -> Option<Hold> {
         let link = &graph.links[link];
         let source = &self.pages[link.source.get()?];
         let own = region(&link.url);
@@ -90,7 +90,7 @@ impl EndlessRegions {
             link.url.path().len() > graph.link_of(link.source.get().unwrap_or(0)).url.path().len()
         };
         if source.is_spare_copy && is_deeper() && !self.entity_patterns.contains(&link.pattern) {
-            return Some("link_of_a_copy");
+            return Some(Hold::LinkOfACopy);
         }
         // A pager over adverts that were all seen elsewhere may still end in some that were not.
         let before =
@@ -105,7 +105,7 @@ impl EndlessRegions {
             }
             _ => return None,
         };
-        (self.streak(own) >= patience).then_some(REPETITIVE)
+        (self.streak(own) >= patience).then_some(Hold::Repetitive)
     }
 
     fn streak(&self, region: u64) -> u32 {

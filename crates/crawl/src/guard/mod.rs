@@ -13,7 +13,7 @@ use url::Url;
 use variants::Variants;
 
 use super::address;
-use super::graph::{Graph, LinkId, PageId};
+use super::graph::{Graph, Hold, LinkId, PageId};
 use crate::sighting::Sighting;
 
 pub use variants::is_noise;
@@ -50,18 +50,18 @@ impl Guards {
     }
 
     /// Why a link should wait. On its `last_chance`, a mere presumption no longer holds it.
-    pub fn hold(&self, graph: &Graph, link: LinkId, last_chance: bool) -> Option<&'static str> {
+    pub fn hold(&self, graph: &Graph, link: LinkId, last_chance: bool) -> Option<Hold> {
         let url = &graph.links[link].url;
         if graph.links[link].depth == 0 {
             None
         } else if is_file(url)
             && !matches!(graph.links[link].shown.holder, Some(Holder::Fetch | Holder::ScriptFile))
         {
-            Some("not_a_page")
+            Some(Hold::NotAPage)
         } else if repeats_itself(url) {
-            Some("repeating_url")
+            Some(Hold::RepeatingUrl)
         } else if self.variants.is_variant(graph, &graph.links[link], last_chance) {
-            Some("url_variant")
+            Some(Hold::UrlVariant)
         } else {
             self.endless.hold(graph, link)
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use url::Url;
 
 use super::SiteCrawl;
-use crate::graph::{FRUITLESS, LinkId, REPETITIVE, State};
+use crate::graph::{Hold, LinkId, State};
 use crate::memory::{Lead, Next};
 use crate::request::{Kind, Request};
 use crate::spread::Turn;
@@ -161,26 +161,29 @@ impl SiteCrawl {
             let Some(reason) = self.hold(link, last_chance) else {
                 return Some(link);
             };
-            tracing::debug!(url = %self.graph.links[link].url, reason, "link skipped");
+            tracing::debug!(url = %self.graph.links[link].url, reason = reason.name(), "link skipped");
             self.graph.links[link].state = State::Held(reason);
             self.held.push(link);
         }
     }
 
     fn sweep(&mut self) -> Option<LinkId> {
-        let is_fruitless = |link: &LinkId| self.graph.links[*link].state == State::Held(FRUITLESS);
+        let is_fruitless =
+            |link: &LinkId| self.graph.links[*link].state == State::Held(Hold::Fruitless);
         let left = Vec::from_iter(self.held.iter().copied().filter(is_fruitless));
         self.thrift.as_mut()?.sweep(&left).then(|| self.free_held())?;
         self.next_chosen()
     }
 
     /// Why a link should wait. On its `last_chance`, a mere presumption no longer holds it.
-    pub(super) fn hold(&self, link: LinkId, last_chance: bool) -> Option<&'static str> {
+    pub(super) fn hold(&self, link: LinkId, last_chance: bool) -> Option<Hold> {
         let by_guards = self.guards.as_ref()?.hold(&self.graph, link, last_chance);
         let may_hide_more =
             |thrift: &Thrift| thrift.may_hide_more(self.known(), &self.graph.links[link]);
-        let is_overruled = |reason: &&str| {
-            last_chance && *reason == REPETITIVE && self.thrift.as_ref().is_some_and(may_hide_more)
+        let is_overruled = |reason: &Hold| {
+            last_chance
+                && *reason == Hold::Repetitive
+                && self.thrift.as_ref().is_some_and(may_hide_more)
         };
         by_guards
             .filter(|reason| !is_overruled(reason))

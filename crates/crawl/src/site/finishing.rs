@@ -42,7 +42,7 @@ impl SiteCrawl {
         }
         for link in &graph.links {
             if let State::Held(reason) = link.state {
-                count(&mut self.tally.drops, reason);
+                count(&mut self.tally.drops, reason.name());
             }
         }
         let entities: Vec<PageId> = groups.iter().map(|group| group[0]).collect();
@@ -115,7 +115,7 @@ impl SiteCrawl {
         if own.is_pager && (own.shown.holder.is_some() || own.shown.is_form) && shows_news(page) {
             return false;
         }
-        let is_bare = self.verdicts.evidence.pages[page].outline.own_bytes < BARE_BYTES;
+        let is_bare = self.verdicts.evidence.pages[page].own_bytes < BARE_BYTES;
         let is_in_menu =
             graph.link_of(page).depth <= 1 && graph.pages[page].items.len() < 3 && is_bare;
         let may_list = self.tally.entities == 0 || is_in_menu || self.stock.is_listing(graph, page);

@@ -4,7 +4,7 @@ use garimpo_fetch::is_action;
 use url::Url;
 
 use super::SiteCrawl;
-use crate::graph::State;
+use crate::graph::{Hold, State};
 
 #[derive(Debug, Default)]
 pub struct Trail {
@@ -58,8 +58,8 @@ impl SiteCrawl {
             is_in_sitemap: link.shown.in_sitemap,
             depth: Some(link.depth),
             held_by: match link.state {
-                State::Held(reason) => Some(reason),
-                _ => self.hold(id, true).or_else(|| self.hold(id, false)),
+                State::Held(reason) => Some(reason.name()),
+                _ => self.hold(id, true).or_else(|| self.hold(id, false)).map(Hold::name),
             },
             template: link.page.get().map(template),
             probability: link.page.get().map(|page| graph.pages[page].probability),

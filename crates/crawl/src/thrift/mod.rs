@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use self::aliases::Aliases;
 use self::ending::Ending;
-use crate::graph::{DUPLICATE, FOREIGN, FRUITLESS, Graph, Link, LinkId, PageId};
+use crate::graph::{Graph, Hold, Link, LinkId, PageId};
 use crate::languages::Languages;
 use crate::reading::Reading;
 use crate::shelf::Shelf;
@@ -96,7 +96,7 @@ impl Thrift {
         }
     }
 
-    pub fn hold(&self, known: Known, id: LinkId, last_chance: bool) -> Option<&'static str> {
+    pub fn hold(&self, known: Known, id: LinkId, last_chance: bool) -> Option<Hold> {
         let link = &known.graph.links[id];
         let is_foreign = known.languages.is_foreign(&link.url);
         let lets_all_go = last_chance && (self.is_exhaustive || self.swept.contains(&id));
@@ -106,14 +106,14 @@ impl Thrift {
             !(last_chance && (is_spot_check(link, copies) || self.may_hide_more(known, link)))
         }) || !last_chance && self.is_named_as_known(known, link)
         {
-            Some(DUPLICATE)
+            Some(Hold::Duplicate)
         } else if is_foreign
             && !last_chance
             && (known.entities > 0 || known.graph.pages.len() < PAGES_FOR_LANGUAGE)
         {
-            Some(FOREIGN)
+            Some(Hold::Foreign)
         } else {
-            self.is_fruitless(known, link, is_foreign).then_some(FRUITLESS)
+            self.is_fruitless(known, link, is_foreign).then_some(Hold::Fruitless)
         }
     }
 

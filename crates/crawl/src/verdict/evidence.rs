@@ -18,8 +18,11 @@ const SHARED: u32 = u32::MAX;
 pub struct Seen {
     /// The model's log-odds, less those of its threshold.
     pub score: f64,
-    /// Without its passages.
-    pub outline: Outline,
+    /// These four are of its outline.
+    pub own_bytes: u32,
+    pub has_price: bool,
+    pub badges: Arc<[u32]>,
+    card_share: f64,
     pub has_pager: bool,
     /// Of its passages that no other page has.
     unique_bytes: u32,
@@ -122,8 +125,16 @@ impl Evidence {
         }
         let badges = self.badges.get(&outline.badges).unwrap_or(&outline.badges).clone();
         self.badges.insert(badges.clone());
-        let outline = Outline { passages: [].into(), badges, ..*outline };
-        self.pages.push(Seen { score, outline, has_pager, unique_bytes });
+        let (&Outline { own_bytes, has_price, .. }, card_share) = (outline, outline.card_share());
+        self.pages.push(Seen {
+            score,
+            own_bytes,
+            has_price,
+            badges,
+            card_share,
+            has_pager,
+            unique_bytes,
+        });
     }
 
     pub fn add_example(
@@ -143,7 +154,7 @@ impl Evidence {
     }
 
     pub fn traits(&self, graph: &Graph, page: PageId) -> Traits {
-        let Seen { score, outline, has_pager, unique_bytes } = &self.pages[page];
+        let Seen { score, has_price, card_share, has_pager, unique_bytes, .. } = &self.pages[page];
         let is_shown = |how: fn(&Shown) -> bool| {
             flag(
                 graph
@@ -161,8 +172,8 @@ impl Evidence {
             shown_in_boilerplate: is_shown(|shown| shown.in_boilerplate),
             unlinked: 1.0 - is_shown(|shown| shown.prominence > 0),
             has_pager: flag(*has_pager),
-            has_price: flag(outline.has_price),
-            cards: outline.card_share(),
+            has_price: flag(*has_price),
+            cards: *card_share,
             unique_text: (1.0 + f64::from(*unique_bytes).min(1_500.0) / 50.0).ln(),
             like_example: likeness.fold(0.0, f32::max).into(),
         }

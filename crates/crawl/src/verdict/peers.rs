@@ -117,7 +117,7 @@ impl Peers {
                 .collect(),
             parts,
             badges: Hallmarks::of(
-                sure().map(|(page, count)| (&*evidence.pages[page].outline.badges, count)),
+                sure().map(|(page, count)| (&*evidence.pages[page].badges, count)),
                 all,
             ),
             listing: FxHashMap::default(),
@@ -177,7 +177,7 @@ impl Peers {
             ("built like the entities", built_alike * self.confidence, 1.5),
             (
                 "calls itself as the entities do",
-                self.badges.likeness(&evidence.pages[page].outline.badges) * self.confidence,
+                self.badges.likeness(&evidence.pages[page].badges) * self.confidence,
                 1.0,
             ),
             ("its template's vote", vote(self.by_layout.get(&layout)), 0.5),

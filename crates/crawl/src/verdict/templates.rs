@@ -182,7 +182,7 @@ fn example_signals(
     let (examples, link) = (&evidence.examples, graph.link_of(page));
     let requested = || examples.iter().filter_map(|example| example.page);
     let place = graph.chosen(page).shown.place;
-    let badges = &evidence.pages[page].outline.badges;
+    let badges = &evidence.pages[page].badges;
     let unshared = examples.iter().map(|example| {
         let shared = example.outline.badges.iter().filter(|badge| badges.contains(badge)).count();
         (example.outline.badges.len() + badges.len() - 2 * shared) as f64

@@ -36,6 +36,8 @@ def test_a_crawl_inside_an_event_loop_gives_the_command_s_entities(site, expecte
 
 
 def test_ctrl_c_stops_a_crawl_that_then_resumes(site, expected, tmp_path):
+    # A shell starts a background job with SIGINT ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer can only fire if the crawl leaves the interpreter free.
     threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):

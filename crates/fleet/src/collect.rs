@@ -107,7 +107,7 @@ async fn open_folder(
     let store = Store::open(folder)?;
     let is_ours = match store.get::<String>(ORIGIN)? {
         Some(id) => id == order.id,
-        None => store.get::<serde_json::Value>("crawl")?.is_none(),
+        None => !store.has_begun()?,
     };
     if !is_ours {
         let difference = "it was not collected from this one".to_owned();

@@ -45,7 +45,7 @@ impl Verdicts {
         let page = graph.pages.len();
         let same = self.copies.add(&reading.identity, &self.fitted.same_entity);
         let original = if self.run.without.contains(&Part::Copies) { page } else { same };
-        let probability = self.run.page_score(&graph.links[link].url, reading.probability);
+        let probability = self.run.page_score(&graph.link_url(link), reading.probability);
         graph.pages.push(Visited {
             link,
             step,
@@ -129,22 +129,28 @@ impl Verdicts {
             listed.iter().flat_map(|&page| self.copies.identity(page).addresses()),
         );
         // The choice among copies must not depend on their order, or an entity's id would.
-        pages.sort_by_cached_key(|&page| {
-            let (url, identity) = (&graph.link_of(page).url, self.copies.identity(page));
+        let rank = |&page: &PageId| {
+            let (url, identity) = (graph.page_url(page), self.copies.identity(page));
             let is_preferred =
                 identity.language.as_ref().is_none_or(|language| languages.is_preferred(language));
             let is_vouched = identity.addresses().take(1).any(|own| vouched.contains(&own));
             // A print view has fewer fields.
             let merit = (
                 is_preferred,
-                !languages.is_foreign(url),
+                !languages.is_foreign(&url),
                 is_vouched,
                 identity.is_canonical(),
                 identity.facts.filled,
             );
-            (graph.pages[page].original, Reverse(merit), url.as_str().len(), url.as_str())
-        });
-        let groups = pages.chunk_by(|&a, &b| graph.pages[a].original == graph.pages[b].original);
-        groups.map(<[PageId]>::to_vec).collect()
+            (Reverse(merit), url.as_str().len(), url)
+        };
+        pages.sort_by_key(|&page| graph.pages[page].original);
+        let groups =
+            pages.chunk_by_mut(|&a, &b| graph.pages[a].original == graph.pages[b].original);
+        let ranked = |group: &mut [PageId]| {
+            group.sort_by_cached_key(rank);
+            group.to_vec()
+        };
+        groups.map(ranked).collect()
     }
 }

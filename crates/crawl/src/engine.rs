@@ -189,7 +189,7 @@ impl Engine {
             width *= self.plan.limits.sites_at_once.min(TOPIC_SITES_AT_ONCE);
         }
         loop {
-            if let Some(home) = site.home().filter(|_| !knows_sitemaps).cloned() {
+            if let Some(home) = (!knows_sitemaps).then(|| site.home()).flatten() {
                 let visit = recorder.visit(&home);
                 let named = self.unless_stopped(deadline, visit.sitemaps(&home)).await;
                 named.flatten().into_iter().for_each(|named| site.sitemaps.begin(named, &home));

@@ -1,18 +1,24 @@
 //! What one run knows of one site: its links, and the pages read so far.
 
+use std::borrow::Cow;
 use std::num::NonZeroU32;
 
 use garimpo_base::hash::hash;
 use garimpo_base::named_enum;
 use garimpo_page::Holder;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::address;
+use crate::shelf::Shelf;
 
 pub type LinkId = usize;
 pub type PageId = usize;
 pub type PatternId = usize;
+
+/// The text of at least this many of the latest links stays in memory.
+const TEXTS_AT_HAND: usize = 16_384;
 
 /// An optional link or page in four bytes, since a large crawl holds millions.
 #[derive(Debug, Clone, Copy, Default)]
@@ -84,11 +90,19 @@ pub struct Shown {
     pub is_form: bool,
 }
 
-#[derive(Debug)]
-pub struct Link {
+/// It takes most of a link's memory and is seldom read, so it is kept apart.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct LinkText {
+    #[serde(serialize_with = "Url::serialize_internal")]
+    #[serde(deserialize_with = "Url::deserialize_internal")]
     pub url: Url,
     /// As on the page where it was first seen.
     pub anchor: Box<str>,
+}
+
+#[derive(Debug)]
+pub struct Link {
+    id: u32,
     /// The page that first showed it.
     pub source: MaybeId,
     pub depth: u32,
@@ -127,6 +141,7 @@ pub struct Graph {
     pub links: Vec<Link>,
     pub pages: Vec<Visited>,
     pub patterns: Vec<String>,
+    texts: Shelf<LinkText, TEXTS_AT_HAND>,
     link_ids: FxHashMap<u64, LinkId>,
     pattern_ids: FxHashMap<u64, PatternId>,
 }
@@ -148,8 +163,7 @@ impl Graph {
             family: hash(address::family(&url)),
             shown: Shown::default(),
             fault: None,
-            url,
-            anchor: "".into(),
+            id: self.links.len() as u32,
             source: MaybeId::new(source),
             depth,
             pattern,
@@ -159,7 +173,35 @@ impl Graph {
             redirected_from: MaybeId::default(),
             page: MaybeId::default(),
         });
+        self.texts.push(LinkText { url, anchor: "".into() });
         self.links.len() - 1
+    }
+
+    /// Says how the link that was just added is shown.
+    pub fn describe_newest(&mut self, anchor: &str, is_pager: bool) {
+        if let Some((link, text)) = self.links.last_mut().zip(self.texts.last_mut()) {
+            (text.anchor, link.is_pager) = (anchor.into(), is_pager);
+        }
+    }
+
+    /// On a large site this reads a file, so a loop over all links should ask for it last.
+    pub fn text(&self, link: &Link) -> Cow<'_, LinkText> {
+        self.texts.get(link.id as usize)
+    }
+
+    pub fn url(&self, link: &Link) -> Cow<'_, Url> {
+        match self.text(link) {
+            Cow::Borrowed(text) => Cow::Borrowed(&text.url),
+            Cow::Owned(text) => Cow::Owned(text.url),
+        }
+    }
+
+    pub fn link_url(&self, link: LinkId) -> Cow<'_, Url> {
+        self.url(&self.links[link])
+    }
+
+    pub fn page_url(&self, page: PageId) -> Cow<'_, Url> {
+        self.url(self.link_of(page))
     }
 
     pub fn link_of(&self, page: PageId) -> &Link {
@@ -179,5 +221,28 @@ impl Graph {
     /// The link itself, then each one that redirected to it, back to the one that was chosen.
     pub fn redirect_chain(&self, link: LinkId) -> impl Iterator<Item = LinkId> + Clone {
         std::iter::successors(Some(link), |&later| self.links[later].redirected_from.get())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_keeps_its_text_on_a_large_site() {
+        let hosts = ["http://127.0.0.1:81", "https://me:x@bücher.test", "http://[::1]"];
+        let url = |at: usize| Url::parse(&format!("{}/é/{at}?a={at}", hosts[at % 3])).unwrap();
+        let (mut graph, count) = (Graph::default(), 3 * TEXTS_AT_HAND + 1);
+        for at in 0..count {
+            graph.add(url(at), None, 1);
+            graph.describe_newest(&format!("nº {at}"), false);
+        }
+        assert!(matches!(graph.link_url(0), Cow::Owned(_)), "the oldest is still in memory");
+        for at in (0..count).step_by(7) {
+            let (text, url) = (graph.text(&graph.links[at]), url(at));
+            assert_eq!((&text.url, &*text.anchor), (&url, &*format!("nº {at}")));
+            assert_eq!((text.url.host(), text.url.query()), (url.host(), url.query()));
+            assert_eq!(graph.find(&url), Some(at));
+        }
     }
 }

@@ -9,23 +9,22 @@ use garimpo_base::lock;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// Items go to the file in batches of this many, when there are twice as many in memory.
-const BATCH: usize = 2_048;
-
-pub struct Shelf<T> {
+/// Items go to the file in batches of `BATCH`, when there are twice as many in memory.
+#[derive(Debug)]
+pub struct Shelf<T, const BATCH: usize = 2_048> {
     latest: Vec<T>,
     /// Where each item in the file ends.
     ends: Vec<u64>,
     file: Option<Mutex<File>>,
 }
 
-impl<T> Default for Shelf<T> {
+impl<T, const BATCH: usize> Default for Shelf<T, BATCH> {
     fn default() -> Self {
         Self { latest: Vec::new(), ends: Vec::new(), file: None }
     }
 }
 
-impl<T: Clone + Serialize + DeserializeOwned> Shelf<T> {
+impl<T: Clone + Serialize + DeserializeOwned, const BATCH: usize> Shelf<T, BATCH> {
     pub fn push(&mut self, item: T) {
         self.latest.push(item);
         if self.latest.len().is_multiple_of(2 * BATCH)
@@ -33,6 +32,10 @@ impl<T: Clone + Serialize + DeserializeOwned> Shelf<T> {
         {
             tracing::warn!(%error, "no temporary file can be written, so the crawl takes more memory");
         }
+    }
+
+    pub fn last_mut(&mut self) -> Option<&mut T> {
+        self.latest.last_mut()
     }
 
     fn put_away(&mut self) -> io::Result<()> {
@@ -74,8 +77,9 @@ mod tests {
 
     #[test]
     fn every_item_comes_back_while_few_are_in_memory() {
+        const BATCH: usize = 64;
         let (mut shelf, item) =
-            (Shelf::default(), |at: usize| format!("{at}{}", "é".repeat(at % 7)));
+            (Shelf::<_, BATCH>::default(), |at: usize| format!("{at}{}", "é".repeat(at % 7)));
         for at in 0..5 * BATCH {
             shelf.push(item(at));
             assert_eq!(*shelf.get(at / 3), item(at / 3));

@@ -1,5 +1,6 @@
 use garimpo_crawl as crawl;
 use garimpo_crawl::{Event, Graph};
+use url::Url;
 
 /// Chooses the order of requests on one site.
 ///
@@ -53,11 +54,11 @@ pub struct Page<'a> {
 }
 
 impl<'a> Page<'a> {
-    fn of(graph: &'a Graph, page: usize) -> Self {
+    fn of(graph: &Graph, page: usize, url: &'a Url) -> Self {
         let visited = &graph.pages[page];
         Self {
             link: LinkId(graph.redirect_chain(visited.link).last().unwrap_or(visited.link)),
-            url: graph.link_of(page).url.as_str(),
+            url: url.as_str(),
             probability: visited.probability,
             is_new_entity: graph.is_new_entity(page),
         }
@@ -70,16 +71,18 @@ pub(super) struct Adapter<S>(pub S);
 impl<S: Strategy> crawl::Strategy for Adapter<S> {
     fn observe(&mut self, graph: &Graph, event: &Event) {
         match *event {
-            Event::Page { page, .. } => self.0.learn(&Page::of(graph, page)),
+            Event::Page { page, .. } => self.0.learn(&Page::of(graph, page, &graph.page_url(page))),
             Event::Offer(id) => {
                 let link = &graph.links[id];
+                let text = graph.text(link);
+                let source = link.source.get().map(|page| (page, graph.page_url(page)));
                 self.0.offer(&Link {
                     id: LinkId(id),
-                    url: link.url.as_str(),
-                    anchor: &link.anchor,
+                    url: text.url.as_str(),
+                    anchor: &text.anchor,
                     depth: link.depth,
                     is_pager: link.is_pager,
-                    source: link.source.get().map(|page| Page::of(graph, page)),
+                    source: source.as_ref().map(|(page, url)| Page::of(graph, *page, url)),
                 });
             }
             _ => {}

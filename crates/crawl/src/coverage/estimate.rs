@@ -8,7 +8,7 @@ use url::Url;
 
 use super::facts::Facts;
 use crate::address::{page_number, segments};
-use crate::graph::{Fault, Hold, Link, PageId, State};
+use crate::graph::{Fault, Graph, Hold, Link, LinkText, PageId, State};
 
 /// Below this chance, a link is not counted as an entity in sight.
 const LEAST_CHANCE: f64 = 0.2;
@@ -29,21 +29,23 @@ pub fn estimate(facts: &Facts) -> Estimate {
             matches!(link.fault, Some(Fault::Refused | Fault::Broken | Fault::Disallowed))
         }
     };
-    let is_own = |link: &&Link| facts.entities.is_empty() || !facts.languages.is_foreign(&link.url);
+    let is_own =
+        |link: &&Link| facts.entities.is_empty() || !facts.languages.is_foreign(&graph.url(link));
     let open = Vec::from_iter(graph.links.iter().filter(|link| is_open(link)).filter(is_own));
     // Links that end alike are likely to be one entity, even before that is proven.
-    let mut names = FxHashSet::from_iter(facts.entities.iter().map(|&page| name(facts.url(page))));
+    let mut names = FxHashSet::from_iter(facts.entities.iter().map(|&page| name(&facts.url(page))));
     let likely = open
         .iter()
         .map(|link| (link, facts.stock.chance(link)))
         .filter(|(_, chance)| *chance >= LEAST_CHANCE);
     let chances =
-        likely.filter(|(link, _)| names.insert(name(&link.url))).map(|(_, chance)| chance);
+        likely.filter(|(link, _)| names.insert(name(&graph.url(link)))).map(|(_, chance)| chance);
     let (in_sight, surely) =
         chances.fold((0.0, 0.0), |(all, sure), chance| (all + chance, sure + chance.powi(3)));
 
     let news = news_by_listing(facts);
-    let (paged, unopened) = (behind_pagers(&open, &news), behind_listings(facts, &open, &news));
+    let (paged, unopened) =
+        (behind_pagers(graph, &open, &news), behind_listings(facts, &open, &news));
     let short = facts.stated_total().map(|(total, _)| (total as f64 - found).max(0.0));
     let behind = paged.max(unopened);
     let (likely, most) = match short {
@@ -88,16 +90,16 @@ fn news_by_listing(facts: &Facts) -> FxHashMap<PageId, f64> {
 
 /// Each list's pages up to the last in sight, at the rate of the page that links to them. Lists
 /// overlap, so the longest stands for all.
-fn behind_pagers(open: &[&Link], news: &FxHashMap<PageId, f64>) -> f64 {
+fn behind_pagers(graph: &Graph, open: &[&Link], news: &FxHashMap<PageId, f64>) -> f64 {
     let mut lists = BTreeMap::<String, (f64, u32, u32)>::new();
     for link in open.iter().filter(|link| link.is_pager) {
-        let number =
-            page_number(&link.url).or(link.anchor.parse().ok()).filter(|number| *number > 1);
+        let LinkText { url, anchor } = &*graph.text(link);
+        let number = page_number(url).or(anchor.parse().ok()).filter(|number| *number > 1);
         let Some((number, rate)) = number.zip(link.source.get().and_then(|page| news.get(&page)))
         else {
             continue;
         };
-        let series = link.url.as_str().replace(|sign: char| sign.is_ascii_digit(), "");
+        let series = url.as_str().replace(|sign: char| sign.is_ascii_digit(), "");
         let list = lists.entry(series).or_insert((0.0, number, number));
         *list = (list.0.max(*rate), list.1.min(number), list.2.max(number));
     }

@@ -1,5 +1,7 @@
 //! What a crawl of one site knows when it ends.
 
+use std::borrow::Cow;
+
 use url::Url;
 
 use crate::graph::{Graph, Link, PageId};
@@ -43,8 +45,8 @@ pub struct Facts<'a> {
 }
 
 impl Facts<'_> {
-    pub fn url(&self, page: PageId) -> &Url {
-        &self.graph.link_of(page).url
+    pub fn url(&self, page: PageId) -> Cow<'_, Url> {
+        self.graph.page_url(page)
     }
 
     pub fn stated_total(&self) -> Option<(usize, PageId)> {

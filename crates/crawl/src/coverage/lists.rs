@@ -41,7 +41,7 @@ fn short_of_total(facts: &Facts) -> Option<Doubt> {
     let message = format!(
         "a list states {total} entities, and {found} were found; open it, and try --render if scripts turn its pages, or else --exhaustive"
     );
-    Some(doubt("stated_total", facts.url(page), message))
+    Some(doubt("stated_total", &facts.url(page), message))
 }
 
 /// Lists that differ, but are all of one length and have no pagination, were cut to that length.
@@ -69,7 +69,7 @@ fn cut_lists(facts: &Facts) -> Option<Doubt> {
     let message = format!(
         "{differing} lists each show exactly {longest} entities and no pagination; if more appear in a browser, crawl with --render"
     );
-    is_cut.then(|| doubt("scripts", facts.url(*full[0]), message))
+    is_cut.then(|| doubt("scripts", &facts.url(*full[0]), message))
 }
 
 /// Pages that lists show among the entities, but that were not taken for any.
@@ -95,7 +95,7 @@ fn rejected(facts: &Facts) -> Option<Doubt> {
         counted(pages.len(), "page")
     );
     (pages.len() > 1 && pages.len() * 25 > facts.entities.len())
-        .then(|| doubt("rejected", facts.url(pages[0]), message))
+        .then(|| doubt("rejected", &facts.url(pages[0]), message))
 }
 
 /// A list shows each entity once, so two of its items are rarely one thing.
@@ -106,10 +106,10 @@ fn merged(facts: &Facts) -> Option<Doubt> {
             .items
             .iter()
             .filter_map(|&item| graph.links[item as usize].page.get());
-        let mut first_paths = FxHashMap::default();
-        let is_second = |page: &PageId| {
-            *first_paths.entry(graph.pages[*page].original).or_insert(facts.url(*page).path())
-                != facts.url(*page).path()
+        let mut firsts = FxHashMap::default();
+        let is_second = |&page: &PageId| {
+            let first = *firsts.entry(graph.pages[page].original).or_insert(page);
+            first != page && facts.url(first).path() != facts.url(page).path()
         };
         copies.extend(pages.filter(|&page| graph.pages[page].is_entity).filter(is_second));
     }
@@ -119,7 +119,7 @@ fn merged(facts: &Facts) -> Option<Doubt> {
     );
     let first =
         *copies.first().filter(|_| copies.len() > 1 && copies.len() * 20 > facts.entities.len())?;
-    Some(doubt("merged", facts.url(first), message))
+    Some(doubt("merged", &facts.url(first), message))
 }
 
 fn no_entities(facts: &Facts) -> Option<Doubt> {
@@ -144,7 +144,7 @@ fn weak_match(facts: &Facts) -> Option<Doubt> {
     let message = format!(
         "the model does not fit this site well; check that this row is an entity. Then {WITH_EXAMPLE}"
     );
-    is_weak.then(|| doubt("weak_match", facts.url(first), message))
+    is_weak.then(|| doubt("weak_match", &facts.url(first), message))
 }
 
 /// Many rows are unsure, and of other templates than the sure ones.
@@ -159,7 +159,7 @@ fn mixed(facts: &Facts) -> Option<Doubt> {
         counted(others.len(), "row")
     );
     let are_many = others.len() >= LEAST_STOCK && others.len() * 5 > facts.entities.len();
-    (are_many && sure.len() >= LEAST_STOCK).then(|| doubt("mixed", facts.url(*others[0]), message))
+    (are_many && sure.len() >= LEAST_STOCK).then(|| doubt("mixed", &facts.url(*others[0]), message))
 }
 
 /// Templates that the site lists as it would its stock, but that are not in the table.
@@ -227,7 +227,7 @@ fn other_stocks(facts: &Facts) -> Vec<Doubt> {
         let (pattern, url) = (&graph.patterns[graph.link_of(page).pattern], facts.url(page));
         doubt(
             "other_stock",
-            url,
+            &url,
             format!(
                 "about {size} pages of one template ({pattern}) look like the site's stock, and are not in the table; if this is an entity, {WITH_EXAMPLE}"
             ),

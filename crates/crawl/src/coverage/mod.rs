@@ -73,7 +73,7 @@ fn witness(facts: &Facts) -> Option<String> {
     let is_list = |page: &&usize| {
         graph.link_of(**page).depth > 0
             || facts.evidence.pages[**page].has_pager
-            || !is_home(facts.url(**page))
+            || !is_home(&facts.url(**page))
     };
     let listed = FxHashSet::from_iter(
         facts.listings.iter().filter(is_list).flat_map(|&page| &graph.pages[page].items),

@@ -1,6 +1,9 @@
 //! Doubts about what the crawl could not request or read.
 
+use std::cell::LazyCell;
+
 use garimpo_base::counted;
+use garimpo_base::hash::hash;
 use rustc_hash::FxHashSet;
 use url::Url;
 
@@ -68,7 +71,7 @@ fn refused(facts: &Facts) -> Option<Doubt> {
         counted(all.len(), "page")
     );
     let first = mattering.first().or(all.first().filter(|_| is_wall))?;
-    facts.notes.challenges.is_empty().then(|| doubt("blocked", &first.url, message))
+    facts.notes.challenges.is_empty().then(|| doubt("blocked", &facts.graph.url(first), message))
 }
 
 fn broken(facts: &Facts) -> Option<Doubt> {
@@ -79,21 +82,23 @@ fn broken(facts: &Facts) -> Option<Doubt> {
         counted(all.len(), "page")
     );
     let first = mattering.first().or(all.first().filter(|_| are_many))?;
-    facts.problem.is_none().then(|| doubt("failures", &first.url, message))
+    facts.problem.is_none().then(|| doubt("failures", &facts.graph.url(first), message))
 }
 
 fn disallowed(facts: &Facts) -> Option<Doubt> {
     let (_, mut mattering) = faulty(facts, Fault::Disallowed);
     // Sites forbid the sorted and filtered views of a list, and those say nothing new.
     let is_view = |link: &&Link| {
-        !facts.entities.is_empty() && !facts.matters(link) && link.url.query().is_some()
+        !facts.entities.is_empty()
+            && !facts.matters(link)
+            && facts.graph.url(link).query().is_some()
     };
     mattering.retain(|link| !(is_view(link) || link.is_pager && facts.is_mapped));
     let message = format!(
         "robots.txt forbids {} that may lead to entities; ask the site's owner for access or for a feed",
         counted(mattering.len(), "link")
     );
-    Some(doubt("robots", &mattering.first()?.url, message))
+    Some(doubt("robots", &facts.graph.url(mattering.first()?), message))
 }
 
 fn stopped(facts: &Facts) -> Option<Doubt> {
@@ -164,7 +169,7 @@ fn form(facts: &Facts) -> Option<Doubt> {
     let is_listed =
         facts.stated_total().is_some_and(|(total, page)| total <= facts.entities.len() && page > 0);
     (!is_listed).then(|| {
-        doubt("form", facts.url(page), format!("a search form was not submitted; {remedy}"))
+        doubt("form", &facts.url(page), format!("a search form was not submitted; {remedy}"))
     })
 }
 
@@ -174,16 +179,17 @@ fn scripts(facts: &Facts) -> Option<Doubt> {
             .stated_total()
             .is_some_and(|(total, page)| total <= facts.entities.len() && page > 0);
     // A view of an entity's page may load its reviews by script.
-    let is_view = |&page: &usize| {
-        let has_its_path = |&entity: &usize| facts.url(entity).path() == facts.url(page).path();
-        facts.evidence.pages[page].score > 0.0 && facts.entities.iter().any(has_its_path)
+    let path = |page: &usize| hash(facts.url(*page).path());
+    let entity_paths = LazyCell::new(|| FxHashSet::from_iter(facts.entities.iter().map(path)));
+    let is_view = |page: &usize| {
+        facts.evidence.pages[*page].score > 0.0 && entity_paths.contains(&path(page))
     };
     let pages = Vec::from_iter(facts.notes.scripted.iter().copied().filter(|page| !is_view(page)));
     let message = format!(
         "{} to need scripts to show a list; crawl with --render",
         counted(pages.len(), "page") + if pages.len() == 1 { " seems" } else { " seem" }
     );
-    pages.first().filter(|_| !is_bounded).map(|&page| doubt("scripts", facts.url(page), message))
+    pages.first().filter(|_| !is_bounded).map(|&page| doubt("scripts", &facts.url(page), message))
 }
 
 /// Cards like the entities' own, which a trap filter kept back.
@@ -199,7 +205,7 @@ fn trapped(facts: &Facts) -> Option<Doubt> {
         counted(held.len(), "link")
     );
     (held.len() > 1 && held.len() * 50 > facts.entities.len())
-        .then(|| doubt("unvisited", &held[0].url, message))
+        .then(|| doubt("unvisited", &facts.graph.url(held[0]), message))
 }
 
 fn dead_links(facts: &Facts) -> Option<Doubt> {
@@ -216,7 +222,7 @@ fn dead_links(facts: &Facts) -> Option<Doubt> {
         counted(lost.len(), "link")
     );
     (lost.len() >= 3 && lost.len() * 12 > facts.entities.len())
-        .then(|| doubt("dead_links", &lost[0].url, message))
+        .then(|| doubt("dead_links", &facts.graph.url(lost[0]), message))
 }
 
 /// Views of known lists hide little, but any other page may lead to a second stock.
@@ -226,7 +232,7 @@ fn unvisited(facts: &Facts) -> Option<Doubt> {
         FxHashSet::from_iter(facts.listings.iter().map(|&page| graph.chosen(page).shown.place));
     let is_view = |link: &Link| {
         link.is_pager
-            || link.url.query().is_some()
+            || facts.graph.url(link).query().is_some()
             || link.shown.prominence > 1 && lists.contains(&link.shown.place)
     };
     let left = Vec::from_iter(
@@ -241,5 +247,5 @@ fn unvisited(facts: &Facts) -> Option<Doubt> {
         counted(left.len(), "page")
     );
     (!is_vouched && left.len() > 1 && left.len() * 5 > graph.pages.len())
-        .then(|| doubt("unvisited", &left[0].url, message))
+        .then(|| doubt("unvisited", &facts.graph.url(left[0]), message))
 }

@@ -69,7 +69,7 @@ pub fn snapshots(site: &Recorded, fitted: &Arc<Fitted>, by_example: bool) -> Vec
         }
         let (graph, evidence) = (crawl.graph, crawl.verdicts.evidence);
         let labels = (0..graph.pages.len())
-            .map(|page| site.entity_at(&graph.link_of(page).url).is_some())
+            .map(|page| site.entity_at(&graph.page_url(page)).is_some())
             .collect();
         Snapshot { graph, evidence, labels, weight }
     };

@@ -48,7 +48,7 @@ impl EndlessRegions {
         links: &[(LinkId, &Sighting)],
     ) {
         let link = graph.link_of(page);
-        let own = region(&link.url);
+        let own = region(&graph.url(link));
         let unseen = wording.runs.iter().filter(|(run, _)| self.runs_seen.insert(*run as u32));
         let fresh_bytes: u32 = unseen.map(|(_, length)| length).sum();
         let copies = self.copies.entry(hash(wording.fingerprint)).or_default();
@@ -57,12 +57,13 @@ impl EndlessRegions {
         if graph.is_new_entity(page) {
             self.entity_patterns.insert(link.pattern);
         }
-        let links = links.iter().map(|&(link, _)| &graph.links[link]);
-        let leads_out = links.clone().filter(|link| link.source.get() == Some(page)).any(|link| {
-            let target = region(&link.url);
+        let links = links.iter().map(|&(link, sighting)| (&graph.links[link], &sighting.url));
+        let mut new = links.clone().filter(|(link, _)| link.source.get() == Some(page));
+        let leads_out = new.any(|(_, url)| {
+            let target = region(url);
             target != own && self.streak(target) < PATIENCE / 4
         });
-        let listed = links.filter(|link| self.entity_patterns.contains(&link.pattern));
+        let listed = links.filter(|(link, _)| self.entity_patterns.contains(&link.pattern));
         let is_stale =
             !graph.is_new_entity(page) && fresh_bytes < FRESH_BYTES && (copies > 1 || !leads_out);
         let streak = self.streaks.entry(own).or_default();
@@ -71,7 +72,7 @@ impl EndlessRegions {
             region: own,
             is_stale,
             is_spare_copy: copies > USEFUL_COPIES,
-            listed: listed.fold(0, |all, link| all ^ hash(link.url.as_str())),
+            listed: listed.fold(0, |all, (_, url)| all ^ hash(url.as_str())),
         });
     }
 
@@ -79,22 +80,19 @@ impl EndlessRegions {
         // A run of dead cards says nothing of the next card.
         let link = &graph.links[link];
         let is_card = link.shown.as_preview && self.entity_patterns.contains(&link.pattern);
-        *self.streaks.entry(region(&link.url)).or_default() += u32::from(!is_card);
+        *self.streaks.entry(region(&graph.url(link))).or_default() += u32::from(!is_card);
     }
 
     pub fn hold(&self, graph: &Graph, link: LinkId) -> Option<Hold> {
         let link = &graph.links[link];
-        let source = &self.pages[link.source.get()?];
-        let own = region(&link.url);
-        let is_deeper = || {
-            link.url.path().len() > graph.link_of(link.source.get().unwrap_or(0)).url.path().len()
-        };
+        let (page, url) = (link.source.get()?, graph.url(link));
+        let (source, own) = (&self.pages[page], region(&url));
+        let is_deeper = || url.path().len() > graph.page_url(page).path().len();
         if source.is_spare_copy && is_deeper() && !self.entity_patterns.contains(&link.pattern) {
             return Some(Hold::LinkOfACopy);
         }
         // A pager over adverts that were all seen elsewhere may still end in some that were not.
-        let before =
-            graph.link_of(link.source.get()?).source.get().map(|page| self.pages[page].listed);
+        let before = graph.link_of(page).source.get().map(|before| self.pages[before].listed);
         if link.is_pager && source.listed != 0 && before != Some(source.listed) {
             return None;
         }

@@ -51,7 +51,7 @@ impl Guards {
 
     /// Why a link should wait. On its `last_chance`, a mere presumption no longer holds it.
     pub fn hold(&self, graph: &Graph, link: LinkId, last_chance: bool) -> Option<Hold> {
-        let url = &graph.links[link].url;
+        let url = &graph.link_url(link);
         if graph.links[link].depth == 0 {
             None
         } else if is_file(url)

@@ -112,7 +112,7 @@ pub struct Variants {
 
 impl Variants {
     pub fn learn(&mut self, graph: &Graph, page: PageId, wording: &Wording) {
-        let parts = Parts::of(&graph.link_of(page).url);
+        let parts = Parts::of(&graph.page_url(page));
         let original = graph.pages[page].original;
         let is_same = |earlier: PageId| {
             self.pages[earlier] == wording.fingerprint
@@ -144,7 +144,7 @@ impl Variants {
 
     /// Whether a page that was read differs from this link only in idle parts.
     pub fn is_variant(&self, graph: &Graph, link: &Link, last_chance: bool) -> bool {
-        let parts = Parts::of(&link.url);
+        let parts = Parts::of(&graph.url(link));
         self.like(graph, &parts).any(|(_, earlier)| {
             parts.differences(&earlier).iter().all(|name| self.is_idle(&parts, *name, last_chance))
         })
@@ -155,7 +155,7 @@ impl Variants {
             Vec::from_iter(self.keys(parts).into_iter().flat_map(|key| self.read.get(key)));
         pages.sort_unstable();
         pages.dedup();
-        let read = pages.into_iter().map(|page| (page, Parts::of(&graph.link_of(page).url)));
+        let read = pages.into_iter().map(|page| (page, Parts::of(&graph.page_url(page))));
         read.filter(|(_, earlier)| earlier.core == parts.core)
     }
 

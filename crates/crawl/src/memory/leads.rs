@@ -97,7 +97,7 @@ impl Leads {
             |(id, sighting): &(LinkId, &Sighting)| (sighting.place, graph.links[*id].pattern);
         let known = Vec::from_iter(links.iter().filter(|(_, s)| self.gist_at(&s.url).is_some()));
         self.spots.extend(known.iter().copied().map(spot));
-        let is_index = self.index_urls.contains(&hash(graph.link_of(page).url.as_str()));
+        let is_index = self.index_urls.contains(&hash(graph.page_url(page).as_str()));
         let in_list = known.iter().filter(|(_, sighting)| {
             sighting.region != Region::Boilerplate
                 && (is_index || sighting.is_card() && !graph.pages[page].is_entity)
@@ -117,12 +117,11 @@ impl Leads {
     }
 
     fn consider(&mut self, graph: &Graph, id: LinkId) {
-        let link = &graph.links[id];
-        if link.state == State::Waiting
-            && self.considered.insert(id)
-            && !self.remembers(&link.url)
-            && !self.read.contains(&hash(entity_id(&self.site, &link.url)))
-        {
+        if graph.links[id].state != State::Waiting || !self.considered.insert(id) {
+            return;
+        }
+        let url = graph.link_url(id);
+        if !self.remembers(&url) && !self.read.contains(&hash(entity_id(&self.site, &url))) {
             self.fresh.push_back(id);
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use url::Url;
 
 use super::SiteCrawl;
-use crate::graph::{Hold, LinkId, State};
+use crate::graph::{Hold, LinkId, LinkText, State};
 use crate::memory::{Lead, Next};
 use crate::request::{Kind, Request};
 use crate::spread::Turn;
@@ -24,15 +24,16 @@ impl SiteCrawl {
         let source = self.graph.links[link]
             .source
             .get()
-            .map(|page| self.graph.link_of(page).url.clone().into());
+            .map(|page| self.graph.page_url(page).into_owned().into());
+        let LinkText { url, anchor } = self.graph.text(&self.graph.links[link]).into_owned();
         let link = &mut self.graph.links[link];
         (link.state, link.attempts) = (State::Taken, link.attempts + 1);
         Some(Request {
             kind: Kind::Page,
-            url: link.url.clone(),
+            url,
             attempt: link.attempts - 1,
             depth: link.depth,
-            anchor: link.anchor.to_string(),
+            anchor: anchor.into(),
             source,
         })
     }
@@ -54,10 +55,10 @@ impl SiteCrawl {
     }
 
     fn offer_again(&mut self, id: LinkId) {
-        let link = &mut self.graph.links[id];
-        link.state = State::Waiting;
+        self.graph.links[id].state = State::Waiting;
+        let link = &self.graph.links[id];
         let is_begun = link.attempts > 0 || link.redirected_from.get().is_some();
-        if link.depth == 0 || is_begun || self.leads.remembers(&link.url) {
+        if link.depth == 0 || is_begun || self.leads.remembers(&self.graph.url(link)) {
             self.urgent.push_front((id, link.attempts));
         } else {
             self.strategy.observe(&self.graph, &Event::Offer(id));
@@ -102,8 +103,9 @@ impl SiteCrawl {
             && passed.len() < LOOKAHEAD
             && let Some(id) = self.next_best(is_idle)
         {
+            let turn = self.spread.as_ref().map(|spread| spread.turn(&self.graph.link_url(id)));
             let link = &mut self.graph.links[id];
-            match self.spread.as_ref().map_or(Turn::Free, |spread| spread.turn(&link.url)) {
+            match turn.unwrap_or(Turn::Free) {
                 Turn::Free => found = Some(id),
                 Turn::Closed(reason) => link.state = State::Held(reason),
                 Turn::Busy => {
@@ -139,7 +141,7 @@ impl SiteCrawl {
 
     /// Leads wait for a start URL to give a page, so that a dead site costs no more than that.
     fn next_lead(&mut self) -> Option<LinkId> {
-        self.home()?;
+        self.graph.pages.first()?;
         loop {
             let link = match self.leads.take_next()? {
                 Lead::Remembered(url, depth) => self.admit(&url, None, depth).map(|(link, _)| link),
@@ -161,7 +163,7 @@ impl SiteCrawl {
             let Some(reason) = self.hold(link, last_chance) else {
                 return Some(link);
             };
-            tracing::debug!(url = %self.graph.links[link].url, reason = reason.name(), "link skipped");
+            tracing::debug!(url = %self.graph.link_url(link), reason = reason.name(), "link skipped");
             self.graph.links[link].state = State::Held(reason);
             self.held.push(link);
         }

@@ -32,7 +32,7 @@ impl SiteCrawl {
         let (graph, groups) = (&self.graph, self.verdicts.entities(&self.graph, &self.languages));
         let mut verdicts = Vec::new();
         for group in &groups {
-            let entity = entity_id(&self.bounds.name, &graph.link_of(group[0]).url);
+            let entity = entity_id(&self.bounds.name, &graph.page_url(group[0]));
             verdicts.extend(group.iter().map(|&page| Verdict {
                 step: graph.pages[page].step,
                 entity: entity.clone(),

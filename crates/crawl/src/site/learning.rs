@@ -137,12 +137,12 @@ impl SiteCrawl {
                 Fault::Diverted,
             );
         };
-        let (anchor, is_pager) =
-            (self.graph.links[from].anchor.clone(), self.graph.links[from].is_pager);
-        let link = &mut self.graph.links[target];
         if is_new {
-            (link.anchor, link.is_pager) = (anchor, is_pager);
+            let from = &self.graph.links[from];
+            let (anchor, is_pager) = (self.graph.text(from).anchor.clone(), from.is_pager);
+            self.graph.describe_newest(&anchor, is_pager);
         }
+        let link = &mut self.graph.links[target];
         if link.state != State::Taken && !chain.contains(&target) {
             link.redirected_from = MaybeId::new(Some(from));
         } else if link.attempts > 1
@@ -161,14 +161,14 @@ impl SiteCrawl {
     }
 
     fn give_up(&mut self, link: LinkId, why: &str, fault: Fault) {
-        self.tally.last_problem = Some(format!("{}: {why}", self.graph.links[link].url));
+        self.tally.last_problem = Some(format!("{}: {why}", self.graph.link_url(link)));
         let chosen = self.graph.redirect_chain(link).last().unwrap_or(link);
         self.graph.links[chosen].fault = Some(fault);
         self.note_fault(link, fault);
         self.count_result(chosen, None);
         self.strategy.observe(&self.graph, &Event::Failure(chosen));
         // A sell-out must not make a trap of the adverts that are left.
-        let was_known = self.leads.remembers(&self.graph.links[chosen].url);
+        let was_known = self.leads.remembers(&self.graph.link_url(chosen));
         if let Some(guards) = self.guards.as_mut().filter(|_| !was_known) {
             guards.learn_failure(&self.graph, chosen);
         }

@@ -44,12 +44,12 @@ impl SiteCrawl {
 
     /// Whether a known page is as it was. None for one that is not known.
     fn is_found(&self, link: LinkId, reading: &Reading) -> Option<bool> {
-        let mut urls = self.graph.redirect_chain(link).map(|link| &self.graph.links[link].url);
-        if let Some(then) = urls.clone().find_map(|url| self.leads.gist_at(url)) {
+        let mut urls = self.graph.redirect_chain(link).map(|link| self.graph.link_url(link));
+        if let Some(then) = urls.clone().find_map(|url| self.leads.gist_at(&url)) {
             return Some(is_as_before(reading, then));
         }
         let is_index =
-            self.graph.links[link].depth > 0 && urls.any(|url| self.leads.remembers(url));
+            self.graph.links[link].depth > 0 && urls.any(|url| self.leads.remembers(&url));
         let sightings = || reading.sightings.iter().chain(&reading.scripted);
         is_index.then(|| {
             sightings().any(|sighting| self.leads.gist_at(&sighting.url).is_some())
@@ -88,7 +88,7 @@ impl SiteCrawl {
         let chain = Vec::from_iter(chain.filter(|(_, hop)| hop.depth > 0));
         if self.recheck.is_suspect(link) {
             self.recheck.note_failure(link);
-        } else if chain.iter().any(|(_, hop)| self.leads.remembers(&hop.url)) {
+        } else if chain.iter().any(|(_, hop)| self.leads.remembers(&self.graph.url(hop))) {
             chain.iter().for_each(|(link, _)| self.recheck.note_failure(*link));
         }
     }
@@ -98,7 +98,7 @@ impl SiteCrawl {
         let links = self.graph.links.iter().enumerate();
         let lost =
             links.filter(|(id, _)| self.leads.is_listed(*id) && self.recheck.is_suspect(*id));
-        lost.map(|(_, link)| link.url.clone()).collect()
+        lost.map(|(_, link)| self.graph.url(link).into_owned()).collect()
     }
 }
 

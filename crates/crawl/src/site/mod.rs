@@ -187,9 +187,10 @@ impl SiteCrawl {
     pub fn newest_entity(&self, step: i64, reading: &Reading) -> Option<(&str, Entity)> {
         let page = self.graph.pages.last().filter(|page| page.step == step && page.is_first)?;
         let (link, now) = (&self.graph.links[page.link], Time::now());
+        let url = self.graph.url(link).into_owned();
         let entity = Entity {
-            id: entity_id(&self.bounds.name, &link.url),
-            url: link.url.clone(),
+            id: entity_id(&self.bounds.name, &url),
+            url,
             copies: Vec::new(),
             depth: link.depth,
             probability: page.probability,
@@ -205,8 +206,8 @@ impl SiteCrawl {
     }
 
     /// The URL of the first page read: the start URL, after its redirects.
-    pub fn home(&self) -> Option<&Url> {
-        (!self.graph.pages.is_empty()).then(|| &self.graph.link_of(0).url)
+    pub fn home(&self) -> Option<Url> {
+        (!self.graph.pages.is_empty()).then(|| self.graph.page_url(0).into_owned())
     }
 }
 

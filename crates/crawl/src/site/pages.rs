@@ -32,7 +32,7 @@ impl SiteCrawl {
         self.graph.pages[page].items = longest_list(&links);
         let was_revised = self.verdicts.decide(&mut self.graph, page);
         let is_new_entity = self.graph.is_new_entity(page);
-        debug!(url = %self.graph.links[link].url, reading.probability, is_new_entity, "page read");
+        debug!(url = %self.graph.link_url(link), reading.probability, is_new_entity, "page read");
         self.tally.entities = self.verdicts.count();
         if is_new_entity {
             self.tally.misses = 0;
@@ -81,7 +81,7 @@ impl SiteCrawl {
     pub(super) fn record_data(&mut self, link: LinkId, page: PageId, found: &[Sighting]) {
         let has_news = found.iter().any(|sighting| self.graph.find(&sighting.url).is_none());
         let (found, first_new) =
-            (hidden::of_data(&self.graph.links[link].url, found, has_news), self.graph.links.len());
+            (hidden::of_data(&self.graph.link_url(link), found, has_news), self.graph.links.len());
         let (links, chosen) = (
             self.admit_all(&found, link, page),
             self.graph.redirect_chain(link).last().unwrap_or(link),
@@ -111,9 +111,11 @@ impl SiteCrawl {
             .thrift
             .as_ref()
             .is_some_and(|thrift| thrift.duplicate(known, &self.graph.links[chosen]).is_some());
-        if let Some(thrift) = self.thrift.as_mut().filter(|_| {
-            !is_spot_check || !known.languages.is_foreign(&known.graph.links[chosen].url)
-        }) {
+        if let Some(thrift) = self
+            .thrift
+            .as_mut()
+            .filter(|_| !is_spot_check || !known.is_foreign(&known.graph.links[chosen]))
+        {
             thrift.count(known, chosen);
         }
         if !is_spot_check {
@@ -125,17 +127,21 @@ impl SiteCrawl {
         let link = &self.graph.links[link];
         match wall {
             Some(Wall::Challenge) if link.attempts <= 1 => {
-                self.notes.challenges.push(link.url.clone())
+                self.notes.challenges.push(self.graph.url(link).into_owned())
             }
-            Some(Wall::Parked) if link.depth == 0 => self.notes.parked = Some(link.url.clone()),
+            Some(Wall::Parked) if link.depth == 0 => {
+                self.notes.parked = Some(self.graph.url(link).into_owned())
+            }
             _ => {}
         }
     }
 
     fn take_notes(&mut self, page: PageId, reading: &Reading, needs_scripts: bool) {
-        let url = &self.graph.link_of(page).url;
+        let url = &self.graph.page_url(page);
         self.languages.learn(url, reading.language.as_deref());
-        if self.notes.examples.contains(&self.graph.chosen(page).url) && reading.wall.is_none() {
+        if self.notes.examples.contains(&self.graph.url(self.graph.chosen(page)))
+            && reading.wall.is_none()
+        {
             self.verdicts.evidence.add_example(
                 &reading.skeleton,
                 &reading.outline,
@@ -185,12 +191,11 @@ impl SiteCrawl {
                 continue;
             }
             let Some((id, is_new)) = self.admit(&sighting.url, Some(page), depth) else { continue };
-            let link = &mut self.graph.links[id];
             if is_new {
-                (link.anchor, link.is_pager) = (sighting.anchor.as_str().into(), sighting.is_pager);
+                self.graph.describe_newest(&sighting.anchor, sighting.is_pager);
             }
             if id != own {
-                sighting.add_to(&mut link.shown);
+                sighting.add_to(&mut self.graph.links[id].shown);
             }
             links.push((id, sighting));
         }

@@ -51,10 +51,9 @@ impl SiteCrawl {
         };
         let original = link.page.get().map(|page| graph.pages[page].original);
         Trail {
-            link: link
-                .source
-                .get()
-                .map(|page| (graph.link_of(page).url.clone(), link.anchor.to_string())),
+            link: link.source.get().map(|page| {
+                (graph.page_url(page).into_owned(), graph.text(link).anchor.to_string())
+            }),
             is_in_sitemap: link.shown.in_sitemap,
             depth: Some(link.depth),
             held_by: match link.state {
@@ -64,7 +63,7 @@ impl SiteCrawl {
             template: link.page.get().map(template),
             probability: link.page.get().map(|page| graph.pages[page].probability),
             same_as: original
-                .map(|page| graph.link_of(page).url.clone())
+                .map(|page| graph.page_url(page).into_owned())
                 .filter(|first| first != url),
         }
     }

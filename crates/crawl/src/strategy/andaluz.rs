@@ -27,7 +27,7 @@ impl Andaluz {
 impl Strategy for Andaluz {
     fn observe(&mut self, graph: &Graph, event: &Event) {
         if let Event::Offer(id) = *event {
-            let link = &graph.links[id];
+            let link = graph.text(&graph.links[id]);
             let probability = self.model.link_probability(&link.url, &link.anchor);
             self.frontier
                 .push(id, self.penalties.link_score(&link.url, probability, self.rng.r#gen()));

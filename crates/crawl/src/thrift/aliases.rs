@@ -49,7 +49,7 @@ pub struct Aliases {
 
 impl Aliases {
     pub fn learn(&mut self, graph: &Graph, page: PageId, is_foreign: bool) {
-        let (url, original) = (&graph.link_of(page).url, graph.pages[page].original);
+        let (url, original) = (&graph.page_url(page), graph.pages[page].original);
         for Tie { kind, slot, owner } in self.ties(graph, url, is_foreign) {
             let record = self.by_kind.entry(kind).or_default();
             let is_copy = graph.pages[owner].original == original;
@@ -86,7 +86,7 @@ impl Aliases {
         let tie = |(slot, value)| {
             let owner = (*self.owners.get(&value)?)?;
             let page = owner.page as PageId;
-            let known = &graph.link_of(page).url;
+            let known = &graph.page_url(page);
             let alike = (
                 known.path() == url.path(),
                 known.query() == url.query(),

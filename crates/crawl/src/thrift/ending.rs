@@ -17,7 +17,7 @@ const KINDS: f64 = 8.0;
 #[derive(Default)]
 pub struct Ending {
     /// Requests since the last reward, by kind of link.
-    by_kind: FxHashMap<u64, u32>,
+    by_kind: FxHashMap<Kind, u32>,
     /// The same over all kinds: in the preferred language, and in the others.
     overall: [u32; 2],
     /// The same over the further pages of listings.
@@ -25,15 +25,15 @@ pub struct Ending {
 }
 
 impl Ending {
-    pub fn count(&mut self, link: &Link, is_foreign: bool, turns_listing: bool) {
-        *self.by_kind.entry(kind(link)).or_default() += 1;
+    pub fn count(&mut self, kind: Kind, is_foreign: bool, turns_listing: bool) {
+        *self.by_kind.entry(kind).or_default() += 1;
         self.overall[usize::from(is_foreign)] += 1;
         self.turned_pages += u32::from(turns_listing);
     }
 
     /// A list of known entities alone is twice the evidence that another page is.
-    pub fn count_repetition(&mut self, link: &Link) {
-        *self.by_kind.entry(kind(link)).or_default() += 1;
+    pub fn count_repetition(&mut self, kind: Kind) {
+        *self.by_kind.entry(kind).or_default() += 1;
     }
 
     /// Whether it is time to look for witnesses again.
@@ -45,7 +45,7 @@ impl Ending {
         let trail = std::iter::successors(Some(graph.chosen(entity)), |link| {
             Some(graph.chosen(link.source.get()?))
         });
-        trail.take(CREDITED).for_each(|link| _ = self.by_kind.remove(&kind(link)));
+        trail.take(CREDITED).for_each(|link| _ = self.by_kind.remove(&Kind::of(graph, link)));
         (self.overall, self.turned_pages) = Default::default();
     }
 
@@ -54,23 +54,29 @@ impl Ending {
     }
 
     /// The longer the whole site has given nothing, the sooner each kind is left.
-    pub fn is_spent(&self, link: &Link, is_foreign: bool, patience: f64) -> bool {
+    pub fn is_spent(&self, kind: Kind, is_foreign: bool, patience: f64) -> bool {
         let overall = f64::from(self.overall[usize::from(is_foreign)]);
-        let own = f64::from(self.by_kind.get(&kind(link)).copied().unwrap_or(0));
+        let own = f64::from(self.by_kind.get(&kind).copied().unwrap_or(0));
         overall >= KINDS * patience || own * (1.0 + overall / (2.0 * patience)) >= patience
     }
 }
 
 /// Coarser than a pattern, so that a filter cannot escape by adding a parameter or a folder.
-fn kind(link: &Link) -> u64 {
-    let (segments, has_query) = (unmarked_segments(&link.url), link.url.query().is_some());
-    let top = segments.first().filter(|top| segments.len() > 1 && !has_digit(top));
-    hash((
-        language_marker(&link.url),
-        top,
-        segments.len().min(3),
-        has_query,
-        link.is_pager,
-        link.shown.place,
-    ))
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Kind(u64);
+
+impl Kind {
+    pub fn of(graph: &Graph, link: &Link) -> Self {
+        let url = graph.url(link);
+        let (segments, has_query) = (unmarked_segments(&url), url.query().is_some());
+        let top = segments.first().filter(|top| segments.len() > 1 && !has_digit(top));
+        Self(hash((
+            language_marker(&url),
+            top,
+            segments.len().min(3),
+            has_query,
+            link.is_pager,
+            link.shown.place,
+        )))
+    }
 }

@@ -7,10 +7,11 @@ mod ending;
 
 use garimpo_base::hash::hash;
 use rustc_hash::FxHashMap;
+use url::{Position, Url};
 
 use self::aliases::Aliases;
-use self::ending::Ending;
-use crate::graph::{Graph, Hold, Link, LinkId, PageId};
+use self::ending::{Ending, Kind};
+use crate::graph::{Graph, Hold, Link, LinkId, LinkText, PageId};
 use crate::languages::Languages;
 use crate::reading::Reading;
 use crate::shelf::Shelf;
@@ -48,6 +49,12 @@ pub struct Known<'a> {
     pub entities: usize,
 }
 
+impl Known<'_> {
+    pub fn is_foreign(&self, link: &Link) -> bool {
+        self.languages.is_foreign(&self.graph.url(link))
+    }
+}
+
 impl Thrift {
     pub fn new(patience: u32, is_exhaustive: bool, avoids_duplicates: bool) -> Self {
         let (aliases, translations, ending, rewarded, titles) = Default::default();
@@ -68,7 +75,11 @@ impl Thrift {
     /// Takes note of a request, whatever came of it.
     pub fn count(&mut self, known: Known, chosen: LinkId) {
         let link = &known.graph.links[chosen];
-        self.ending.count(link, known.languages.is_foreign(&link.url), turns_listing(known, link));
+        self.ending.count(
+            Kind::of(known.graph, link),
+            known.is_foreign(link),
+            turns_listing(known, link),
+        );
         if self.ending.is_due() {
             self.is_vouched = known.stock.whole_total(known.graph, known.entities).is_some()
                 || is_mapped(known.graph);
@@ -86,10 +97,10 @@ impl Thrift {
         let graph = known.graph;
         self.titles.push(reading.title.as_str().into());
         if known.stock.is_listing(graph, page) {
-            self.ending.count_repetition(graph.chosen(page));
+            self.ending.count_repetition(Kind::of(graph, graph.chosen(page)));
         }
         for page in if was_revised { 0 } else { page }..=page {
-            self.aliases.learn(graph, page, known.languages.is_foreign(&graph.link_of(page).url));
+            self.aliases.learn(graph, page, known.languages.is_foreign(&graph.page_url(page)));
             if graph.is_new_entity(page) && !std::mem::replace(&mut self.rewarded[page], true) {
                 self.ending.reward(graph, page);
             }
@@ -98,12 +109,14 @@ impl Thrift {
 
     pub fn hold(&self, known: Known, id: LinkId, last_chance: bool) -> Option<Hold> {
         let link = &known.graph.links[id];
-        let is_foreign = known.languages.is_foreign(&link.url);
+        let is_foreign = known.is_foreign(link);
         let lets_all_go = last_chance && (self.is_exhaustive || self.swept.contains(&id));
         if link.depth == 0 || lets_all_go {
             None
         } else if self.duplicate(known, link).is_some_and(|copies| {
-            !(last_chance && (is_spot_check(link, copies) || self.may_hide_more(known, link)))
+            !(last_chance
+                && (is_spot_check(&known.graph.url(link), copies)
+                    || self.may_hide_more(known, link)))
         }) || !last_chance && self.is_named_as_known(known, link)
         {
             Some(Hold::Duplicate)
@@ -119,34 +132,34 @@ impl Thrift {
 
     /// If a link is believed to repeat a known entity, on how many copies that belief rests.
     pub fn duplicate(&self, known: Known, link: &Link) -> Option<u32> {
-        let (graph, is_foreign) = (known.graph, known.languages.is_foreign(&link.url));
-        let declared = self
-            .translations
-            .get(&hash(link.url.as_str()))
-            .filter(|page| graph.pages[**page].is_entity);
+        let (graph, url) = (known.graph, known.graph.url(link));
+        let is_foreign = known.languages.is_foreign(&url);
+        let declared =
+            self.translations.get(&hash(url.as_str())).filter(|page| graph.pages[**page].is_entity);
         let (page, copies) = declared
             .map(|page| (*page, u32::MAX))
-            .or_else(|| self.aliases.repeats(graph, &link.url, is_foreign))?;
-        let is_better = !is_foreign && known.languages.is_foreign(&graph.link_of(page).url);
+            .or_else(|| self.aliases.repeats(graph, &url, is_foreign))?;
+        let is_better = !is_foreign && known.languages.is_foreign(&graph.page_url(page));
         (self.avoids_duplicates && !is_better).then_some(copies)
     }
 
     /// A tie needs no proof to put a link last, if the link has that entity's name too.
     fn is_named_as_known(&self, known: Known, link: &Link) -> bool {
+        let LinkText { url, anchor } = &*known.graph.text(link);
         let is_named = |page: PageId| {
-            self.titles.get(page).contains(&*link.anchor)
-                && !known.languages.is_foreign(&known.graph.link_of(page).url)
+            self.titles.get(page).contains(&**anchor)
+                && !known.languages.is_foreign(&known.graph.page_url(page))
         };
         self.avoids_duplicates
-            && link.anchor.len() > 3
-            && self.aliases.suspects(known.graph, &link.url).any(is_named)
+            && anchor.len() > 3
+            && self.aliases.suspects(known.graph, url).any(is_named)
     }
 
     /// While a stated total is not reached, even a second view of an entity may link to the rest.
     pub fn may_hide_more(&self, known: Known, link: &Link) -> bool {
-        !known.languages.is_foreign(&link.url)
+        !known.is_foreign(link)
             && known.stock.stated_total(known.graph, known.entities + 1).is_some()
-            && !self.ending.is_spent(link, false, self.patience.into())
+            && !self.ending.is_spent(Kind::of(known.graph, link), false, self.patience.into())
     }
 
     /// Lets these fruitless links go after all, if they are so few that certainty is cheap. It does so once.
@@ -173,7 +186,7 @@ impl Thrift {
         let patience = usual * (known.entities as f64 / 400.0).sqrt().max(1.0) * factor;
         // A list of known entities may still end in some that are not, so one is read to its end.
         let pages_of_a_list = (2.0 * usual).max(known.entities as f64 / 8.0) * factor;
-        self.ending.is_spent(link, is_foreign, patience)
+        self.ending.is_spent(Kind::of(known.graph, link), is_foreign, patience)
             && known.stock.chance(link) * usual < 1.0
             && !(turns_listing(known, link)
                 && f64::from(self.ending.turned_pages()) < pages_of_a_list)
@@ -185,7 +198,7 @@ fn turns_listing(known: Known, link: &Link) -> bool {
 }
 
 /// A few believed duplicates are requested all the same, and the fewer the better the belief stands.
-fn is_spot_check(link: &Link, copies: u32) -> bool {
-    let lot = hash(&link.url[url::Position::BeforePath..]) as u32;
+fn is_spot_check(url: &Url, copies: u32) -> bool {
+    let lot = hash(&url[Position::BeforePath..]) as u32;
     f64::from(lot) / f64::from(u32::MAX) < 4.0 / f64::from(copies).powi(2)
 }

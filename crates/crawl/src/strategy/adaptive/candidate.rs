@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::beliefs::Trait;
 use super::cues::Cues;
-use crate::graph::{Link, PageId};
+use crate::graph::{Link, LinkText, PageId};
 use crate::odds::logit;
 use crate::sighting::Sighting;
 use crate::{Part, address};
@@ -84,8 +84,8 @@ impl Describer {
     }
 
     /// A link that no page shows, as one from a sitemap. [`Self::view`] adds what a page shows.
-    pub fn candidate(&mut self, link: &Link) -> Candidate {
-        let cues = Cues::of(link);
+    pub fn candidate(&mut self, link: &Link, text: &LinkText) -> Candidate {
+        let cues = Cues::of(text);
         let mut traits = vec![
             self.name(("shape", link.pattern, cues.shape), 2.0),
             self.name(("pattern", link.pattern), 1.5),
@@ -94,7 +94,7 @@ impl Describer {
         let variance = 1.5 / cues.words.len().max(2) as f32;
         traits.extend(cues.words.iter().map(|word| self.name(word, variance)));
         let by_model = match self.uses(Part::LinkModel) {
-            true => logit(self.model.link_probability(&link.url, &link.anchor)).clamp(-3.0, 3.0),
+            true => logit(self.model.link_probability(&text.url, &text.anchor)).clamp(-3.0, 3.0),
             false => 0.0,
         };
         let words = if self.uses(Part::IndexWords) { cues.index_words } else { 0.0 };

@@ -7,7 +7,7 @@ use garimpo_page::text::{fold, is_number, tokens};
 use rustc_hash::FxHashMap;
 
 use crate::address::{self, has_digit};
-use crate::graph::Link;
+use crate::graph::LinkText;
 
 const MAX_WORDS: usize = 10;
 
@@ -36,7 +36,7 @@ pub struct Cues {
 }
 
 impl Cues {
-    pub fn of(link: &Link) -> Self {
+    pub fn of(link: &LinkText) -> Self {
         let segments = address::segments(&link.url);
         let last = segments.last().map_or("", |last| address::without_ending(last));
         let query = link.url.query().unwrap_or("");

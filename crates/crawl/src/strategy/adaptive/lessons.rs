@@ -116,7 +116,7 @@ impl Lessons {
         }
         let entity = page.filter(|&page| graph.is_new_entity(page));
         if let Some((page, link)) = entity.zip(link) {
-            let Cues { mut folders, id, .. } = Cues::of(graph.link_of(page));
+            let Cues { mut folders, id, .. } = Cues::of(&graph.text(graph.link_of(page)));
             for key in folders.pop().into_iter().chain(id).filter(|key| *key != 0) {
                 self.entity_kin.entry(key).or_insert(link.shape());
             }

@@ -59,8 +59,9 @@ impl Adaptive {
     fn introduce(&mut self, graph: &Graph, id: LinkId) -> bool {
         self.candidates.resize_with(self.candidates.len().max(id + 1), || None);
         let is_new = self.candidates[id].is_none();
+        let link = &graph.links[id];
         self.candidates[id]
-            .get_or_insert_with(|| self.describer.candidate(&graph.links[id]).into());
+            .get_or_insert_with(|| self.describer.candidate(link, &graph.text(link)).into());
         is_new
     }
 

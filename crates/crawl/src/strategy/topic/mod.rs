@@ -71,10 +71,10 @@ impl Topic {
 
     fn meet_new_links(&mut self, graph: &Graph) {
         for link in &graph.links[self.slots.len()..] {
-            let mut slot = Slot::default();
-            slot.candidate.name = self.name_in(&link.url);
-            slot.candidate.is_named = ends_in_a_name(&link.url);
-            slot.candidate.kind = hash((site_of(&link.url), link.pattern));
+            let (mut slot, url) = (Slot::default(), graph.url(link));
+            slot.candidate.name = self.name_in(&url);
+            slot.candidate.is_named = ends_in_a_name(&url);
+            slot.candidate.kind = hash((site_of(&url), link.pattern));
             self.slots.push(slot);
         }
     }

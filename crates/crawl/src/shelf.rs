@@ -9,18 +9,27 @@ use garimpo_base::lock;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+const CACHE_SLOTS: usize = 1_021;
+
 /// Items go to the file in batches of `BATCH`, when there are twice as many in memory.
 #[derive(Debug)]
 pub struct Shelf<T, const BATCH: usize = 2_048> {
     latest: Vec<T>,
     /// Where each item in the file ends.
     ends: Vec<u64>,
-    file: Option<Mutex<File>>,
+    older: Option<Mutex<Older<T>>>,
+}
+
+#[derive(Debug)]
+struct Older<T> {
+    file: File,
+    /// What was last read, with its position, since the same few are asked for again and again.
+    cached: Vec<Option<(usize, T)>>,
 }
 
 impl<T, const BATCH: usize> Default for Shelf<T, BATCH> {
     fn default() -> Self {
-        Self { latest: Vec::new(), ends: Vec::new(), file: None }
+        Self { latest: Vec::new(), ends: Vec::new(), older: None }
     }
 }
 
@@ -44,26 +53,35 @@ impl<T: Clone + Serialize + DeserializeOwned, const BATCH: usize> Shelf<T, BATCH
             bytes = postcard::to_extend(item, bytes).map_err(io::Error::other)?;
             ends.push(start + bytes.len() as u64);
         }
-        let mut file = lock(match &mut self.file {
-            Some(file) => file,
-            none => none.insert(tempfile::tempfile()?.into()),
+        let mut older = lock(match &mut self.older {
+            Some(older) => older,
+            none => {
+                let (file, cached) = (tempfile::tempfile()?, vec![None; CACHE_SLOTS]);
+                none.insert(Older { file, cached }.into())
+            }
         });
-        file.seek(SeekFrom::Start(start))?;
-        file.write_all(&bytes)?;
+        older.file.seek(SeekFrom::Start(start))?;
+        older.file.write_all(&bytes)?;
         self.ends.extend(ends);
         self.latest.drain(..BATCH);
         Ok(())
     }
 
     pub fn get(&self, at: usize) -> Cow<'_, T> {
-        let Some((end, file)) = self.ends.get(at).zip(self.file.as_ref()) else {
+        let Some((end, older)) = self.ends.get(at).zip(self.older.as_ref()) else {
             return Cow::Borrowed(&self.latest[at - self.ends.len()]);
         };
-        let (start, mut file) = (self.start_of(at), lock(file));
-        let mut bytes = vec![0; (end - start) as usize];
-        let read = file.seek(SeekFrom::Start(start)).and_then(|_| file.read_exact(&mut bytes));
-        let item = read.ok().and_then(|()| postcard::from_bytes(&bytes).ok());
-        Cow::Owned(item.expect("a private file gives back what was written to it"))
+        let Older { file, cached } = &mut *lock(older);
+        let slot = &mut cached[at % CACHE_SLOTS];
+        slot.take_if(|(position, _)| *position != at);
+        let (_, item) = slot.get_or_insert_with(|| {
+            let start = self.start_of(at);
+            let mut bytes = vec![0; (end - start) as usize];
+            let read = file.seek(SeekFrom::Start(start)).and_then(|_| file.read_exact(&mut bytes));
+            let item = read.ok().and_then(|()| postcard::from_bytes(&bytes).ok());
+            (at, item.expect("a private file gives back what was written to it"))
+        });
+        Cow::Owned(item.clone())
     }
 
     fn start_of(&self, at: usize) -> u64 {
@@ -77,7 +95,7 @@ mod tests {
 
     #[test]
     fn every_item_comes_back_while_few_are_in_memory() {
-        const BATCH: usize = 64;
+        const BATCH: usize = CACHE_SLOTS;
         let (mut shelf, item) =
             (Shelf::<_, BATCH>::default(), |at: usize| format!("{at}{}", "é".repeat(at % 7)));
         for at in 0..5 * BATCH {

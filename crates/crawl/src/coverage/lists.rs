@@ -59,7 +59,7 @@ fn cut_lists(facts: &Facts) -> Option<Doubt> {
         || facts.graph.links.iter().any(|link| {
             link.is_pager
                 && link.shown.prominence > 0
-                && link.source.get().is_some_and(|page| full.contains(&&page))
+                && link.source.get().is_some_and(|page| full.binary_search(&&page).is_ok())
         });
     let is_cut = longest >= LEAST_FULL_PAGE
         && differing >= 3

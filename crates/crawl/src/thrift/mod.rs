@@ -23,6 +23,8 @@ pub const PAGES_FOR_LANGUAGE: usize = 40;
 const WHILE_SHORT: f64 = 3.0;
 /// And once the sitemap or a stated total vouches for the entities found, this many.
 const ONCE_VOUCHED: f64 = 0.25;
+/// To see whether they do takes a look at every page, so it waits a request for this many pages.
+const PAGES_A_REQUEST: usize = 600;
 
 pub struct Thrift {
     patience: u32,
@@ -37,6 +39,7 @@ pub struct Thrift {
     rewarded: Vec<bool>,
     titles: Shelf<Box<str>>,
     is_vouched: bool,
+    requests_since_look: usize,
     swept: Vec<LinkId>,
 }
 
@@ -68,6 +71,7 @@ impl Thrift {
             rewarded,
             titles,
             is_vouched: false,
+            requests_since_look: 0,
             swept: Vec::new(),
         }
     }
@@ -80,7 +84,11 @@ impl Thrift {
             known.is_foreign(link),
             turns_listing(known, link),
         );
-        if self.ending.is_due() {
+        self.requests_since_look += 1;
+        if self.ending.is_due()
+            && self.requests_since_look * PAGES_A_REQUEST >= known.graph.pages.len()
+        {
+            self.requests_since_look = 0;
             self.is_vouched = known.stock.whole_total(known.graph, known.entities).is_some()
                 || is_mapped(known.graph);
         }

@@ -122,8 +122,16 @@ impl Store {
                 label: row.get(14)?,
             })
         };
-        let mut steps: Vec<Step> =
-            self.with(|db| db.prepare_cached(sql)?.query_map([run, site], step)?.collect())?;
+        let mut steps = self.with(|db| {
+            // A list that grows by doubling would set a large crawl's peak of memory.
+            let count = "SELECT count(*) FROM steps WHERE run = ? AND site = ?";
+            let count: u32 = db.prepare_cached(count)?.query_row([run, site], |row| row.get(0))?;
+            let mut steps = Vec::with_capacity(count as usize);
+            for step in db.prepare_cached(sql)?.query_map([run, site], step)? {
+                steps.push(step?);
+            }
+            Ok(steps)
+        })?;
         if self.has_labels()? {
             overrule(site, &mut steps, &self.labelled_copies()?, &self.copies_still_rejected()?);
         }

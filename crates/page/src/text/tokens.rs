@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
+use unicode_normalization::char::{decompose_canonical, is_combining_mark};
 
 /// Runs of letters and runs of digits, as written: `Apto3 à-venda` gives `Apto`, `3`, `à`, `venda`.
 #[inline]
@@ -58,7 +58,19 @@ pub fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    text.nfd().filter(|c| !is_combining_mark(*c)).flat_map(char::to_lowercase).collect()
+    let mut folded = String::with_capacity(text.len());
+    for sign in text.chars() {
+        if sign.is_ascii() {
+            folded.push(sign.to_ascii_lowercase());
+            continue;
+        }
+        decompose_canonical(sign, |part| {
+            if !is_combining_mark(part) {
+                folded.extend(part.to_lowercase());
+            }
+        });
+    }
+    folded
 }
 
 /// Lower case with composed accents, as stop lists, stemmers and thesauri have their words.
@@ -82,5 +94,14 @@ mod tests {
     #[test]
     fn folding_drops_case_and_accents() {
         assert_eq!(fold("IMÓVEL em Sa\u{303}o José"), "imovel em sao jose");
+    }
+
+    #[test]
+    fn folding_agrees_with_unicode_normalisation_on_every_character() {
+        for sign in '\0'..=char::MAX {
+            let text = format!("É{sign}\u{323}\u{334}B");
+            let bare = text.nfd().filter(|part| !is_combining_mark(*part));
+            assert_eq!(fold(&text), String::from_iter(bare.flat_map(char::to_lowercase)));
+        }
     }
 }

@@ -199,17 +199,22 @@ fn compare(
             let baselines = pages.baselines(&learners[0]);
             rivals.compare(task, learners, baselines, findings)
         };
-        let mut steps = Vec::new();
-        for &sites in &run.training_sites {
-            steps.push((Some(sites), measure(&pages.narrowed(task, &teams[0], &trials, sites)?)?));
-        }
-        if steps.is_empty() {
-            steps.push((None, measure(&trials)?));
-        }
-        let mut found = TaskFindings::new(task, steps);
-        if run.details {
-            found.ranking = pages.ranking(task, &teams[0].features)?;
-            found.structure = pages.structure(task);
+        let measure_all = || -> Result<_> {
+            let mut steps = Vec::new();
+            for &sites in &run.training_sites {
+                let narrowed = pages.narrowed(task, &teams[0], &trials, sites)?;
+                steps.push((Some(sites), measure(&narrowed)?));
+            }
+            if steps.is_empty() {
+                steps.push((None, measure(&trials)?));
+            }
+            Ok(steps)
+        };
+        let rank = || run.details.then(|| pages.ranking(task, &teams[0].features));
+        let (steps, ranking) = rayon::join(measure_all, rank);
+        let mut found = TaskFindings::new(task, steps?);
+        if let Some(ranking) = ranking {
+            (found.ranking, found.structure) = (ranking?, pages.structure(task));
         }
         findings.tasks.push(found);
         folds.extend(trials.into_iter().map(|trial| trial.fold));

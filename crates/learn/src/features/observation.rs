@@ -11,8 +11,9 @@ pub struct Observation {
     /// Each term's [`key`], so that no fold hashes a string again.
     keys: Box<[u64]>,
     counts: Box<[u16]>,
-    /// The terms in the same order, each followed by a line end.
+    /// The terms in the same order, end to end, and the bytes of each.
     terms: Box<str>,
+    lengths: Box<[u8]>,
     numbers: Box<[f32]>,
 }
 
@@ -27,7 +28,11 @@ impl Observation {
     }
 
     pub(super) fn terms(&self) -> impl Iterator<Item = (u64, &str)> {
-        self.keys.iter().copied().zip(self.terms.split_terminator('\n'))
+        let terms = self.lengths.iter().scan(0, |end, &length| {
+            let start = std::mem::replace(end, *end + usize::from(length));
+            Some(&self.terms[start..*end])
+        });
+        self.keys.iter().copied().zip(terms)
     }
 }
 
@@ -50,6 +55,7 @@ pub struct Tally {
     keys: Vec<u64>,
     counts: Vec<u16>,
     terms: Vec<u8>,
+    lengths: Vec<u8>,
 }
 
 impl Tally {
@@ -61,6 +67,7 @@ impl Tally {
             keys: Vec::with_capacity(TERMS),
             counts: Vec::with_capacity(TERMS),
             terms: Vec::with_capacity(16 * TERMS),
+            lengths: Vec::with_capacity(TERMS),
         }
     }
 
@@ -101,7 +108,9 @@ impl Tally {
         } else {
             self.keys.push(key);
             self.counts.push(1);
-            self.terms.extend(term.chain([b'\n']));
+            let start = self.terms.len();
+            self.terms.extend(term);
+            self.lengths.push(u8::try_from(self.terms.len() - start).expect("a short term"));
         }
     }
 
@@ -110,6 +119,7 @@ impl Tally {
             keys: self.keys.into(),
             counts: self.counts.into(),
             terms: String::from_utf8(self.terms).expect("whole words of text").into(),
+            lengths: self.lengths.into(),
             numbers: numbers.into_iter().collect(),
         }
     }
